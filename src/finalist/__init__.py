@@ -1,0 +1,52 @@
+"""Pick one model from an ordered list, and say how far the pick can be trusted."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from finalist import bounds as bounds
+    from finalist.errors import ConvergenceWarning as ConvergenceWarning
+    from finalist.errors import DataWarning as DataWarning
+    from finalist.errors import InputError as InputError
+    from finalist.errors import PredictorError as PredictorError
+    from finalist.files.saved import load as load
+    from finalist.files.saved import save as save
+    from finalist.risk.evaluate import evaluate as evaluate
+    from finalist.risk.losses import cost_matrix as cost_matrix
+    from finalist.risk.losses import pinball as pinball
+    from finalist.risk.table import LossTable as LossTable
+    from finalist.selection.result import Selection as Selection
+    from finalist.selection.rule import erm as erm
+    from finalist.selection.select import select as select
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that a command pays only for the libraries that it needs.
+_HOMES = {
+    "ConvergenceWarning": "errors",
+    "DataWarning": "errors",
+    "InputError": "errors",
+    "LossTable": "risk.table",
+    "PredictorError": "errors",
+    "Selection": "selection.result",
+    "cost_matrix": "risk.losses",
+    "erm": "selection.rule",
+    "evaluate": "risk.evaluate",
+    "load": "files.saved",
+    "pinball": "risk.losses",
+    "save": "files.saved",
+    "select": "selection.select",
+}
+__all__ = ["bounds", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "bounds":
+        return import_module("finalist.bounds")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'finalist' has no attribute {name!r}")
+    return getattr(import_module(f"finalist.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,116 @@
+"""Callers' arrays, mappings and data frames as checked NumPy arrays."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from finalist.errors import CellError, InputError, listing
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+Array: TypeAlias = NDArray[Any]
+
+
+def named_columns(table: Any) -> dict[str, Array] | None:
+    """The columns of a mapping or a data frame; None for anything else."""
+    if isinstance(table, Mapping):
+        names, columns = list(table), [np.asarray(column) for column in table.values()]
+    elif hasattr(table, "columns"):
+        import narwhals
+
+        names = distinct_names(table.columns)
+        frame = narwhals.from_native(table, eager_only=True)
+        columns = [_column_values(column) for column in frame.iter_columns()]
+    else:
+        return None
+    return dict(zip(distinct_names(names), columns, strict=True))
+
+
+def _column_values(column: Any) -> Array:
+    values: Array = column.to_numpy()
+    if values.dtype == object:
+        return np.where(column.is_null().to_numpy(), np.array(None), values)
+    return values
+
+
+def distinct_names(names: Iterable[object]) -> list[str]:
+    """`names` as text, refused if any repeats."""
+    texts = [str(name) for name in names]
+    if repeated := [name for name, count in Counter(texts).items() if count > 1]:
+        raise InputError(f"These names appear more than once: {listing(repeated)}.", "Rename them.")
+    return texts
+
+
+def refuse_first(
+    bad: Flags, values: Array, column: str | None, problem: str, remedy: str = ""
+) -> None:
+    """Raise a CellError for the first value marked `bad`; `problem` follows that value."""
+    if bad.any():
+        place = np.unravel_index(bad.argmax(), bad.shape)
+        value = np.asarray(values[place]).item()
+        raise CellError(int(place[0]), column, f"{value!r} {problem}", remedy)
+
+
+def as_numbers(values: Any, column: str | None) -> Floats:
+    """`values` as float64, with the first one that is not a number named in the error."""
+    array = np.asarray(values)
+    if array.dtype.kind in "cmM":
+        raise InputError(f"{column or 'The input'} must hold real numbers, not {array.dtype}.")
+    try:
+        return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        refuse_first(~np.vectorize(is_number)(array), array, column, "is not a number.")
+        raise
+
+
+def as_finite(values: Any, column: str | None) -> Floats:
+    """As `as_numbers`, and NaN and infinities are refused."""
+    numbers = as_numbers(values, column)
+    refuse_first(~np.isfinite(numbers), numbers, column, "is not a finite number (NaN or inf).")
+    return numbers
+
+
+def is_number(value: Any) -> bool:
+    """Whether `value` is a number or spells one."""
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def as_labels(values: Any, column: str | None) -> Array:
+    """`values` as an array of numbers or of text, with none missing."""
+    array = np.asarray(values)
+    if array.dtype == object:
+        kinds = (str, int, float, np.generic)
+        usable = np.vectorize(lambda v: isinstance(v, kinds) and v == v, otypes=[bool])(array)
+        if not usable.all() and all(hasattr(value, "isoformat") for value in array.flat):
+            return array.astype(str)
+        refuse_first(~usable, array, column, "is missing, or neither text nor a number.")
+        return np.array(array.tolist())
+    refuse_first(array != array, array, column, "marks a missing value (NaN).")
+    return array
+
+
+def one_per_row(values: Any, rows: int, name: str) -> Array:
+    """`values` as a vector of length `rows`."""
+    array = np.asarray(values)
+    if array.shape not in {(rows,), (rows, 1)}:
+        raise InputError(
+            f"{name} must have one value for each of {rows:,} rows; its shape is {array.shape}."
+        )
+    return array.reshape(rows)
+
+
+def as_weights(values: Any, rows: int, name: str) -> Floats:
+    """One weight for each row: finite, not negative and not all zero."""
+    weights = as_finite(one_per_row(values, rows, name), name)
+    refuse_first(weights < 0, weights, name, "is a negative weight.")
+    if not weights.any():
+        raise InputError(f"{name}: every weight is zero.", "Give some row a positive weight.")
+    return weights

@@ -1,0 +1,111 @@
+"""Bounds on the mean of values in [0, 1], by betting against each possible mean.
+
+A bettor who stakes the share λ·s on a value x, against the claim "the mean is at least t",
+multiplies their wealth by 1 + λ·s·(t − x)/(1 − t). Here s ≤ 1 is the value's weight over the
+largest weight. If the claim is true the wealth is not expected to grow, so by Markov's
+inequality it reaches 1/level with probability at most `level`. The wealth is averaged over a
+fixed grid of λ.
+
+The log of that factor is concave in x, in s and in 1/(1 − t). So sharing a value between the
+two nearest points of a grid, and interpolating between claims, can only lower the wealth:
+both shortcuts err on the safe side, and only in the second order.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from finalist.arrays import Floats
+
+_STAKE_LEVELS = 16
+_HALVINGS = 30
+
+
+@dataclass(frozen=True)
+class Histograms:
+    """For each of several columns, how many units have each (stake, value) on a grid.
+
+    `most_units` sets the bets. It must be fixed before the values are seen; the bounds then
+    hold however often they are looked at while the counts grow.
+    """
+
+    counts: Floats  # columns × stakes × values; the values are evenly spaced from 0 to 1
+    stakes: Floats
+    most_units: int
+
+    @classmethod
+    def empty(cls, columns: int, most_units: int, stakes: Floats | None = None) -> Self:
+        """A grid fine enough for `most_units` units, with stakes such as those given."""
+        levels = np.ones(1) if stakes is None else np.unique(stakes)
+        if len(levels) > _STAKE_LEVELS:
+            spaced = np.geomspace(max(levels[0], levels[-1] / 256), levels[-1], _STAKE_LEVELS)
+            levels = np.union1d(levels[:1], spaced)
+        return cls(np.zeros((columns, len(levels), _resolution(most_units) + 1)), levels, most_units)
+
+    def add(self, values: Floats, stakes: Floats | None = None) -> None:
+        """Count a block of units × columns."""
+        steps = self.counts.shape[2] - 1
+        upper_share = values * steps
+        cells = np.minimum(upper_share.astype(np.intp), steps - 1)
+        upper_share -= cells
+        cells += np.arange(len(self.counts)) * self.counts[0].size
+        if stakes is None or len(self.stakes) == 1:
+            self._spread(cells, None, upper_share)
+            return
+        position = np.interp(stakes, self.stakes, np.arange(len(self.stakes)))[:, None]
+        level = np.minimum(position.astype(np.intp), len(self.stakes) - 2)
+        for step, mass in enumerate([1 - (position - level), position - level]):
+            spread_mass = np.broadcast_to(mass, cells.shape).ravel()
+            self._spread(cells + (level + step) * (steps + 1), spread_mass, upper_share * mass)
+
+    def _spread(self, cells: np.ndarray, mass: Floats | None, upper_mass: Floats) -> None:
+        counts = self.counts.reshape(-1)
+        moved = np.bincount(cells.ravel(), upper_mass.ravel(), counts.size)
+        counts += np.bincount(cells.ravel(), mass, counts.size) - moved
+        counts[1:] += moved[:-1]
+
+    def upper_bounds(self, level: float) -> Floats:
+        """For each column, the least claim t at which the wealth reaches 1/level."""
+        steps = 2 * _resolution(self.most_units)
+        claims = np.sin(np.pi / 2 * np.arange(steps) / steps) ** 2  # dense near 0 and 1
+        wealth = self._log_wealth(claims)
+        refuted = _log_mean_exp(wealth) >= -math.log(level)
+        after = np.maximum(refuted.argmax(axis=1), 1)
+        columns = np.arange(len(after))
+        start, end = wealth[:, columns, after - 1], wealth[:, columns, after]
+        share = np.ones(len(after))
+        for halving in range(1, _HALVINGS):
+            trial = share - 0.5**halving
+            enough = _log_mean_exp(start + trial * (end - start)) >= -math.log(level)
+            share = np.where(enough, trial, share)
+        odds = (1 - share) / (1 - claims[after - 1]) + share / (1 - claims[after])
+        return np.where(refuted.any(axis=1), 1 - 1 / odds, 1.0)
+
+    def lower_bounds(self, level: float) -> Floats:
+        """The twin of `upper_bounds`."""
+        return 1 - replace(self, counts=self.counts[:, :, ::-1]).upper_bounds(level)
+
+    def surely_below(self, claim: float, level: float) -> np.ndarray:
+        """For each column, whether the wealth against `claim` reaches 1/level."""
+        return _log_mean_exp(self._log_wealth(np.array([claim])))[:, 0] >= -math.log(level)
+
+    def _log_wealth(self, claims: Floats) -> Floats:
+        """Bets × columns × claims."""
+        stake, value = np.nonzero(self.counts.any(axis=0))
+        counts = self.counts[:, stake, value]
+        values = value[:, None] / (self.counts.shape[2] - 1)
+        gains = self.stakes[stake, None] * (claims - values) / (1 - claims)
+        bets = 0.9 * 0.5 ** np.arange(math.ceil(math.log2(self.most_units) / 2) + 1)
+        return np.stack([counts @ np.log1p(bet * gains) for bet in bets])
+
+
+def _resolution(units: int) -> int:
+    """About √units steps: a grid then costs 1/(8·units), against margins of 3/units or more."""
+    return int(np.clip(2 ** math.ceil(math.log2(units) / 2), 64, 512))
+
+
+def _log_mean_exp(logs: Floats) -> Floats:
+    largest = logs.max(axis=0)
+    return np.asarray(largest + np.log(np.exp(logs - largest).mean(axis=0)))

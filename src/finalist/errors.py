@@ -1,0 +1,64 @@
+"""The errors and warnings that finalist raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used.
+
+    `remedy` says how to mend it. It spells a parameter as `name=`, which the commands
+    turn into their option of that name.
+    """
+
+    def __init__(self, problem: str, remedy: str = "") -> None:
+        super().__init__(problem, remedy)
+        self.problem = problem
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.remedy}".strip()
+
+
+class CellError(InputError):
+    """One bad value. `row` counts from zero; `column` is None until a caller knows it."""
+
+    def __init__(self, row: int, column: str | None, problem: str, remedy: str = "") -> None:
+        super().__init__(problem, remedy)
+        self.args = (row, column, problem, remedy)
+        self.row = row
+        self.column = column
+
+    def __str__(self) -> str:
+        place = "" if self.column is None else f"{self.column!r}, "
+        return f"{place}row {self.row} (from 0): {super().__str__()}"
+
+    def in_column(self, column: str) -> "CellError":
+        """The same error, in `column` unless it already names one."""
+        return CellError(self.row, self.column or column, self.problem, self.remedy)
+
+
+class PredictorError(RuntimeError):
+    """A candidate raised an exception, which is this one's `__cause__`."""
+
+
+class ConvergenceWarning(UserWarning):
+    """A fit stopped short of its tolerance."""
+
+
+class DataWarning(UserWarning):
+    """The result stands, but something in the data deserves a look."""
+
+
+def listing(names: Iterable[object], most: int = 6) -> str:
+    """Quote the first few of `names` for a message, and count the rest."""
+    quoted = [repr(str(name)) for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    known = list(known)
+    close = get_close_matches(name, known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"There are: {listing(known, 10)}."

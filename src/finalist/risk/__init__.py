@@ -1,0 +1,1 @@
+"""Losses, the loss table, and the splits that make one."""

@@ -1,0 +1,74 @@
+"""Run fitted models on rows to make their loss table."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from finalist.arrays import Array
+from finalist.errors import InputError, PredictorError
+from finalist.risk.losses import Loss, LossLike, as_loss
+from finalist.risk.table import LossTable
+from finalist.risk.target import Prediction, Target
+
+_METHODS = {"probabilities": "predict_proba", "margins": "decision_function"}
+
+
+def evaluate(
+    models: Mapping[Any, Any] | Iterable[Any], X: Any, y: Any, *, loss: LossLike, **options: Any
+) -> LossTable:
+    """The loss of each model on rows that none of them was trained or tuned on.
+
+    `models` is a list, or a mapping from names, of fitted estimators or functions of `X`, in
+    order of preference. An estimator is asked for what the loss reads: `predict_proba` for log
+    and Brier, `decision_function` for hinge, else `predict`. One object passed twice runs once
+    and counts once in the bounds. `options` go to `LossTable`.
+    """
+    names, predictors = named_candidates(models)
+    target, chosen = Target.checked(y), as_loss(loss)
+    copy_of = first_positions(predictors)
+    losses: dict[int, Array] = {}
+    for index in dict.fromkeys(copy_of):
+        prediction = predict(predictors[index], names[index], X, chosen)
+        losses[index] = target.losses(chosen, prediction, names[index])
+    columns = np.array([losses[index] for index in copy_of]).T
+    return LossTable(columns, names, measure=chosen.measure, copy_of=copy_of, **options)
+
+
+def named_candidates(models: Mapping[Any, Any] | Iterable[Any]) -> tuple[list[str], list[Any]]:
+    """Names and models. In a list a name is the function's or class's, numbered if it repeats."""
+    if isinstance(models, Mapping):
+        names, listed = [str(name) for name in models], list(models.values())
+    elif isinstance(models, Iterable) and not hasattr(models, "predict"):
+        listed = list(models)
+        names = [getattr(model, "__name__", type(model).__name__) for model in listed]
+        if len(set(names)) < len(names):
+            names = [f"{name} {position}" for position, name in enumerate(names, 1)]
+    else:
+        raise InputError(f"Give a list or a mapping of candidates; got {type(models).__name__}.")
+    if not listed:
+        raise InputError("The list of candidates is empty.")
+    return names, listed
+
+
+def first_positions(models: list[Any]) -> list[int]:
+    """For each model, where that very object first stands in the list."""
+    first: dict[int, int] = {}
+    return [first.setdefault(id(model), index) for index, model in enumerate(models)]
+
+
+def predict(model: Any, name: str, X: Any, loss: Loss) -> Prediction:
+    """What `loss` reads, from an estimator or a function."""
+    method = _METHODS.get(loss.reads, "predict")
+    function = getattr(model, method, None) if hasattr(model, "predict") else model
+    if not callable(function):
+        raise InputError(
+            f"{name!r} has no method {method}, which the {loss.measure.name} needs.",
+            "Pass an estimator that has it, or a function of X.",
+        )
+    try:
+        values = np.asarray(function(X))
+    except Exception as error:
+        raise PredictorError(f"{name!r} failed: {type(error).__name__}: {error}") from error
+    classes = getattr(model, "classes_", None) if loss.reads in _METHODS else None
+    return Prediction(values, None if classes is None else np.array(list(classes)))

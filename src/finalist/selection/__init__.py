@@ -1,0 +1,1 @@
+"""The rule, and what can be promised about its pick."""

@@ -1,0 +1,41 @@
+"""Exact guarantees for independent rows that each pass or fail."""
+
+import math
+
+import numpy as np
+
+from finalist.bounds.betting import Histograms
+from finalist.bounds.binomial import (
+    binomial_lower,
+    binomial_upper,
+    local_binomial_upper,
+    sign_test,
+)
+from finalist.selection.evidence import Evidence, Question
+from finalist.selection.rule import ROUNDING
+
+
+def pass_fail_evidence(question: Question) -> Evidence:
+    """The local binomial bound, regret by paired betting, and contenders by the sign test."""
+    table, leaders, pick = question.table, question.leaders, question.pick
+    rows, passing = table.rows, table.measure.loss_range[0]
+    errors = np.zeros(len(question.columns))
+    shared = np.zeros((len(leaders), len(errors)))
+    for _, losses in table.blocks(question.columns):
+        failures = losses - passing
+        errors += failures.sum(axis=0)
+        shared += failures[:, leaders].T @ failures
+    wins, defeats = errors - shared, errors[leaders, None] - shared  # of each leader
+
+    differences = np.stack([wins[0], rows - wins[0] - defeats[0], defeats[0]], axis=1)
+    paired = Histograms(differences[:, None, :], np.ones(1), rows)
+    extra_errors = math.floor(rows * (min(float(question.tolerance), 1.0) + 2 * ROUNDING))
+    bound = local_binomial_upper(errors.astype(int), pick, rows, question.delta, extra_errors)
+    return Evidence(
+        method="local binomial",
+        bound=passing + bound,
+        regret=question.regret(2 * paired.upper_bounds(question.pair_level) - 1),
+        beaten=np.asarray((sign_test(wins, defeats) <= question.pair_level).any(axis=0)),
+        lows=passing + binomial_lower(errors, rows, question.interval_level),
+        highs=passing + binomial_upper(errors, rows, question.interval_level),
+    )

@@ -1,0 +1,70 @@
+"""Bootstrap resamples of a table's units, as matrix products."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from finalist.arrays import Floats
+from finalist.risk.units import resampling_units
+from finalist.selection.evidence import Question
+from finalist.selection.rule import first_within
+
+_DRAWS = 10_000_000  # resamples × units, within the limits below
+_FEWEST_RESAMPLES, _MOST_RESAMPLES = 1000, 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Resamples:
+    """The units, and how often each resample draws each of them."""
+
+    losses: Floats
+    weights: Floats | None
+    draws: Floats
+
+    @classmethod
+    def draw(cls, question: Question, random: np.random.Generator) -> Self:
+        losses, weights = resampling_units(question.table, question.columns)
+        # In an order of their own, so that shuffling a file's rows does not move the figures.
+        fingerprints = losses @ np.sin(np.arange(1.0, losses.shape[1] + 1))
+        keys = (fingerprints, losses[:, question.pick])
+        order = np.lexsort(keys if weights is None else (weights, *keys))
+        count = int(np.clip(_DRAWS // len(order), _FEWEST_RESAMPLES, _MOST_RESAMPLES))
+        draws = draw_counts(count, len(order), random)
+        even = weights is None or weights.min() == weights.max()
+        return cls(losses[order], None if even or weights is None else weights[order], draws)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each unit's share of the total weight."""
+        weights = np.ones(len(self.losses)) if self.weights is None else self.weights
+        return weights / weights.sum()
+
+
+def draw_counts(resamples: int, units: int, random: np.random.Generator) -> Floats:
+    """Resamples × units: how often each unit is drawn, with replacement."""
+    counts = np.empty((resamples, units), np.float32)
+    for part in np.array_split(counts, 1 + counts.size // 2**16 if units < 2**16 else resamples):
+        drawn = random.integers(units, size=part.shape) + units * np.arange(len(part))[:, None]
+        part[:] = np.bincount(drawn.ravel(), minlength=part.size).reshape(part.shape)
+    return counts
+
+
+def winners_luck(question: Question, resamples: Resamples) -> float:
+    """How much worse each resample's pick does than ours, on the units that it left out.
+
+    Our pick's loss on those units averages to its estimate. Adding this difference to the
+    estimate therefore gives the winners' out-of-resample loss, with far less noise.
+    """
+    losses = resamples.losses
+    weights = np.ones(len(losses)) if resamples.weights is None else resamples.weights
+    excess = np.ascontiguousarray(losses.T) - losses[:, question.pick]
+    total = left_out_weight = 0.0
+    for draws in np.array_split(resamples.draws, 4):
+        weighted = draws * weights
+        risks = weighted @ losses / weighted.sum(axis=1, keepdims=True)
+        left_out = (draws == 0) * weights
+        total += float(np.vdot(left_out, excess[first_within(risks, question.tolerance)]))
+        left_out_weight += float(left_out.sum())
+    return total / left_out_weight if left_out_weight else 0.0
