@@ -30,6 +30,17 @@ def named_columns(table: Any) -> dict[str, Array] | None:
     return dict(zip(distinct_names(names), columns, strict=True))
 
 
+def categorical_names(table: Any) -> frozenset[str]:
+    """The columns of a data frame whose type says that they hold categories."""
+    if isinstance(table, Mapping):
+        return frozenset()
+    import narwhals
+
+    schema = narwhals.from_native(table, eager_only=True).schema
+    kinds = (narwhals.Categorical, narwhals.Enum)
+    return frozenset(str(name) for name, kind in schema.items() if kind in kinds)
+
+
 def _column_values(column: Any) -> Array:
     values: Array = column.to_numpy()
     if values.dtype == object:
@@ -81,6 +92,18 @@ def is_number(value: Any) -> bool:
     except (TypeError, ValueError):
         return False
     return True
+
+
+def refuse_mixed(text: Array, column: str, remedy: str) -> None:
+    """One mistyped cell must not turn a column of numbers into text."""
+    distinct, positions = np.unique(text, return_inverse=True)
+    numeric = np.array([is_number(value) and value.lower() != "nan" for value in distinct.tolist()])
+    numeric = numeric[positions]
+    if 2 * numeric.sum() >= len(text):
+        refuse_first(~numeric, text, column, "is not a number.", f"Mend it. {remedy}")
+    elif numeric.any():
+        problem = f"is not a number, though others here are, such as {text[numeric].item(0)!r}."
+        refuse_first(~numeric, text, column, problem, f"Mend it. {remedy}")
 
 
 def as_labels(values: Any, column: str | None) -> Array:

@@ -1,0 +1,170 @@
+"""From a caller's columns to a matrix of features: a text column becomes indicators."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from finalist.arrays import (
+    Array,
+    Floats,
+    Integers,
+    as_finite,
+    as_labels,
+    as_numbers,
+    categorical_names,
+    named_columns,
+    one_per_row,
+    refuse_mixed,
+)
+from finalist.errors import DataWarning, InputError, listing
+
+MOST_LEVELS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """X as it came: a matrix of numbers, or separate columns."""
+
+    names: Sequence[str]
+    named: bool
+    """Whether the caller chose the names."""
+    values: Floats | Sequence[Array]
+    rows: int
+    categorical: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, X: Any) -> Self:
+        if hasattr(X, "toarray"):
+            raise InputError("X is a sparse matrix, which is not supported.", "Pass X.toarray().")
+        if columns := named_columns(X):
+            rows = len(np.atleast_1d(next(iter(columns.values()))))
+            values = [one_per_row(column, rows, repr(name)) for name, column in columns.items()]
+            return cls(list(columns), True, values, rows, categorical_names(X))
+        matrix = np.asarray(X)
+        if matrix.ndim != 2 or matrix.size == 0:
+            raise InputError(
+                f"X must be rows × columns, with at least one of each; got shape {matrix.shape}.",
+                "Reshape your data." if matrix.ndim == 1 else "",
+            )
+        names = _Numbered(matrix.shape[1])
+        if matrix.dtype.kind in "OUS":
+            return cls(names, False, list(matrix.T), len(matrix))
+        return cls(names, False, as_numbers(matrix, "X"), len(matrix))
+
+    def __getitem__(self, position: int) -> Array:
+        values = self.values
+        return values[:, position] if isinstance(values, np.ndarray) else values[position]
+
+
+class _Numbered(Sequence[str]):
+    """x0, x1, ..., each made only when asked for."""
+
+    def __init__(self, count: int) -> None:
+        self._numbers = range(count)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        number = self._numbers[index]
+        return [f"x{each}" for each in number] if isinstance(number, range) else f"x{number}"
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The columns that a model reads, and the levels of those that hold text."""
+
+    columns: Sequence[str]
+    named: bool
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    ignored: Sequence[str] = ()
+    """Columns in no group. Their features are zero, and new data need not have them."""
+
+    @classmethod
+    def learn(cls, X: Columns, used: Integers, rows: Integers) -> Self:
+        """Levels come from the given rows alone."""
+        unused = np.ones(len(X.names), bool)
+        unused[used] = False
+        levels = {}
+        for position in [] if isinstance(X.values, np.ndarray) else np.sort(used).tolist():
+            name = X.names[position]
+            values = _checked(X[position], name)
+            if name not in X.categorical and values.dtype.kind in "US":
+                refuse_mixed(values, name, "If these are categories, mark it `categorical=`.")
+            if name in X.categorical or values.dtype.kind in "US":
+                levels[name] = _levels(values[rows], name)
+        return cls(X.names, X.named, levels, [X.names[p] for p in np.flatnonzero(unused).tolist()])
+
+    @cached_property
+    def starts(self) -> Integers:
+        """Column c makes the features from `starts[c]` up to `starts[c + 1]`."""
+        if not self.levels:
+            return np.arange(len(self.columns) + 1)
+        return np.cumsum([0, *(len(self.levels.get(name, [name])) for name in self.columns)])
+
+    @cached_property
+    def features(self) -> Sequence[str]:
+        return list(self._feature_names()) if self.levels else self.columns
+
+    def _feature_names(self) -> Iterator[str]:
+        for name in self.columns:
+            levels = self.levels.get(name)
+            yield from [name] if levels is None else (f"{name}={level}" for level in levels)
+
+    def matrix(self, X: Columns, *, warn: bool = True) -> Floats:
+        """Rows × features. A level that training never saw has no indicator."""
+        positions = self._positions(X)
+        if isinstance(X.values, np.ndarray) and not self.levels and not self.ignored:
+            return X.values
+        matrix = np.zeros((X.rows, self.starts[-1]), order="F")
+        for name, position, start in zip(self.columns, positions, self.starts, strict=False):
+            if position is None:
+                continue
+            values = _checked(X[position], name)
+            if name not in self.levels:
+                matrix[:, start] = as_finite(values, name)
+                continue
+            levels, values = np.array(self.levels[name]), values.astype(str)
+            known = np.isin(values, levels)
+            matrix[known, start + np.searchsorted(levels, values[known])] = 1
+            if warn and not known.all():
+                warnings.warn(
+                    f"{name!r} has levels that training never saw: "
+                    f"{listing(np.unique(values[~known]))}. Those rows get no level's coefficient.",
+                    DataWarning,
+                    stacklevel=2,
+                )
+        return matrix
+
+    def _positions(self, X: Columns) -> Iterator[int | None]:
+        """Where each column is in X: by name if both sides have names. None if it is ignored."""
+        ignored = set(self.ignored)
+        if self.named and X.named:
+            place = {name: position for position, name in enumerate(X.names)}
+            if missing := [n for n in self.columns if n not in place and n not in ignored]:
+                raise InputError(f"The model needs columns that are missing: {listing(missing)}.")
+            return (None if name in ignored else place[name] for name in self.columns)
+        if len(X.names) != len(self.columns):
+            raise InputError(
+                f"X has {len(X.names)} features, but the model is expecting "
+                f"{len(self.columns)} features as input."
+            )
+        return (None if name in ignored else p for p, name in enumerate(self.columns))
+
+
+def _checked(values: Array, name: str) -> Array:
+    return values if values.dtype.kind in "biuf" else as_labels(values, name)
+
+
+def _levels(values: Array, name: str) -> list[str]:
+    levels: list[str] = np.unique(as_labels(values, name).astype(str)).tolist()
+    if len(levels) > MOST_LEVELS:
+        raise InputError(
+            f"{name!r} is text with {len(levels):,} levels; the limit is {MOST_LEVELS:,}.",
+            "Merge its rare levels, or leave it out.",
+        )
+    return levels

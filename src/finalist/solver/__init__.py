@@ -1,0 +1,1 @@
+"""Data fit × penalty × design → a path of solutions, each with its duality gap."""

@@ -1,0 +1,38 @@
+"""Which blocks are worth solving over for the next stretch of the path."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from finalist.arrays import Flags, Floats, Integers
+from finalist.solver.problem import Problem
+
+_LIKELY = 0.8  # of α: a forecast pull above this earns a place
+_GROWTH = 1.5  # new features admitted for each one in use, beyond the allowance
+_ALLOWANCE = 1000
+
+
+class Trend(NamedTuple):
+    """Each feature's pull at the last α checked, and its derivative along the path."""
+
+    alpha: float
+    pull: Floats
+    slope: Floats
+
+
+def shortlist(problem: Problem, trend: Trend, alpha: float, used: Flags, urgency: Floats) -> Integers:
+    """The blocks in use, and those most likely to join them by `alpha`.
+
+    `urgency` is each block's largest pull over α at points that failed their check. A wrong
+    guess costs time only, since every point is checked against all blocks.
+    """
+    forecast = trend.pull + (alpha - trend.alpha) * trend.slope
+    now, then = problem.dual_norms(np.stack([trend.pull, forecast]))
+    promise = np.maximum(np.maximum(now / trend.alpha, then / alpha), urgency)
+    promise[urgency > 1] += promise.max()
+    hopeful = np.flatnonzero((promise > _LIKELY) & ~used)
+    hopeful = hopeful[np.argsort(-promise[hopeful])]
+    sizes = np.diff(problem.blocks.starts)
+    room = _ALLOWANCE + _GROWTH * sizes[used].sum()
+    count = np.searchsorted(np.cumsum(sizes[hopeful]), room) + 1
+    return np.concatenate([np.flatnonzero(used), hopeful[:count]])
