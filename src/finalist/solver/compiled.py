@@ -20,6 +20,7 @@ Interface = TypeVar("Interface", bound=type)
 # Sums may be reordered, which vectorises them. NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 _INNER_OPTIONS = {**_OPTIONS, "no_cfunc_wrapper": True}
+_LEAF_OPTIONS = {**_INNER_OPTIONS, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -34,10 +35,16 @@ def inner(function: Function) -> Function:
     return cast(Function, register_jitable(**_INNER_OPTIONS)(function))
 
 
+def leaf(function: Function) -> Function:
+    """As `inner`, for one that neither makes nor returns an array: its slices then cost nothing."""
+    return cast(Function, register_jitable(**_LEAF_OPTIONS)(function))
+
+
 def interface(protocol: Interface) -> Interface:
     """Let kernels call the protocol's methods on any NamedTuple that has them.
 
     Unlike jitclasses and functions passed as arguments, such tuples load from the disk cache.
+    Each method is a `leaf`.
     """
     for name, member in vars(protocol).items():
         if isfunction(member) and not name.startswith("_"):
@@ -52,7 +59,7 @@ def _expose(method: Callable[..., Any]) -> None:
     def implementation(self: Any, *arguments: Any) -> Any:
         return getattr(self.instance_class, name)
 
-    options = {"strict": False, "jit_options": _INNER_OPTIONS}
+    options = {"strict": False, "jit_options": _LEAF_OPTIONS}
     overload_method(numba.types.BaseNamedTuple, name, **options)(implementation)
 
 

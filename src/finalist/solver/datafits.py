@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from finalist.arrays import Floats
-from finalist.solver.compiled import inner, interface, kernel
+from finalist.solver.compiled import leaf, interface, kernel
 
 _LEAST_VARIANCE = 1e-12  # keeps a Newton step finite when every row is fitted with certainty
 
@@ -82,6 +82,6 @@ class Binomial(NamedTuple):
         return total
 
 
-@inner
+@leaf
 def _softplus(value: float) -> float:
     return max(value, 0.0) + math.log1p(math.exp(-abs(value)))

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from finalist.arrays import Floats
-from finalist.solver.compiled import inner
+from finalist.solver.compiled import leaf
 from finalist.solver.vectors import add_multiple, dot
 
 _MOST_NEWTON_STEPS = 50
@@ -67,12 +67,12 @@ class GroupNorm(NamedTuple):
             vector[index] /= diagonal[index] + bend
 
 
-@inner
+@leaf
 def _length(vector: Floats) -> float:
     return float(abs(vector[0])) if len(vector) == 1 else math.sqrt(dot(vector, vector))
 
 
-@inner
+@leaf
 def _radius(threshold: float, diagonal: Floats, pull: Floats) -> float:
     """The t = ‖β‖ at which φ(t) = Σ (pullⱼ / (dⱼ t + threshold))² is one.
 

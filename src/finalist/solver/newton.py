@@ -1,30 +1,38 @@
 """Newton steps on the nonzero blocks, for when correlated blocks make descent crawl."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.solver.compiled import inner
+from finalist.solver.compiled import inner, leaf
 from finalist.solver.penalty import BlockPenalty
 from finalist.solver.pool import Pooled
 from finalist.solver.quadratic import Quadratic, combine, move, total_norm
-from finalist.solver.vectors import add_multiple, assign, dot, total
+from finalist.solver.vectors import add_multiple, assign, dot, dot_rows, total
 
-_REDUCTION = 1e-3  # of the squared gradient, at which conjugate gradients stop
 _DAMPING = 1e-10  # more nonzero features than rows would leave the Hessian singular
 _HALVINGS = 12
 
 
+class Effort(NamedTuple):
+    """Conjugate gradients stop at this reduction of the gradient, or after so many passes."""
+
+    reduction: float
+    most_passes: int
+
+
 @inner
 def newton_step(
-    penalty: BlockPenalty, pool: Pooled, model: Quadratic, blocks: Integers, most_passes: int
-) -> int:
-    """Lower the model over `blocks`, which are nonzero; return the passes made over them."""
-    step, passes = _conjugate_gradients(penalty, pool, model, blocks, most_passes)
+    penalty: BlockPenalty, pool: Pooled, model: Quadratic, blocks: Integers, effort: Effort
+) -> tuple[int, float]:
+    """Lower the model over `blocks`, which are nonzero; return the passes made, and the fall."""
+    step, passes = _conjugate_gradients(penalty, pool, model, blocks, effort)
     coefs = model.coefs
     norm = total_norm(penalty, pool, blocks, coefs)
     first_crossing = _first_crossing(pool, blocks, coefs, step)
     trial = np.zeros(len(coefs))
-    direction = np.empty_like(model.change)
+    direction = model.row_scratch
     length = 1.0
     for halving in range(_HALVINGS):
         advance(pool, blocks, coefs, step, length, trial)
@@ -45,12 +53,12 @@ def newton_step(
             length = first_crossing
         else:
             length /= 2
-    return passes + 1 + halving // 2
+    return passes + 1 + halving // 2, max(-rise, 0.0)
 
 
 @inner
 def _conjugate_gradients(
-    penalty: BlockPenalty, pool: Pooled, model: Quadratic, blocks: Integers, most_passes: int
+    penalty: BlockPenalty, pool: Pooled, model: Quadratic, blocks: Integers, effort: Effort
 ) -> tuple[Floats, int]:
     """Solve (XᵀHX + α ∇²Ω) step = Xᵀr − α ∇Ω roughly."""
     width = len(model.coefs)
@@ -62,19 +70,19 @@ def _conjugate_gradients(
     diagonal = np.zeros(width)
     for block in blocks:
         span = slice(pool.starts[block], pool.stops[block])
+        dot_rows(pool.columns[span], model.residual, remainder[span])
         for column in range(span.start, span.stop):
-            remainder[column] = dot(pool.columns[column], model.residual)
             diagonal[column] = pool.stiffness[block] * pool.squares[column]
         penalty.add_gradient(block, -model.alpha, model.coefs[span], remainder[span])
     first = previous = np.inf
-    for passes in range(most_passes):
+    for passes in range(effort.most_passes):
         assign(remainder, scaled)
         for block in blocks:
             span = slice(pool.starts[block], pool.stops[block])
             penalty.precondition(block, model.alpha, model.coefs[span], diagonal[span], scaled[span])
         size = dot(remainder, scaled)
         first = size if passes == 0 else first
-        if not size > _REDUCTION * first:
+        if not size > effort.reduction**2 * first:
             break
         for column in range(width):
             search[column] = scaled[column] + size / previous * search[column]
@@ -90,7 +98,7 @@ def _conjugate_gradients(
     return step, passes + 1
 
 
-@inner
+@leaf
 def _hessian_product(
     penalty: BlockPenalty,
     pool: Pooled,
@@ -99,18 +107,17 @@ def _hessian_product(
     vector: Floats,
     out: Floats,
 ) -> None:
-    image = np.empty_like(model.change)
+    image = model.row_scratch
     _predictor_change(pool, model, blocks, vector, image)
     for row in range(len(image)):
         image[row] *= model.curvature[row]
     for block in blocks:
         span = slice(pool.starts[block], pool.stops[block])
-        for column in range(span.start, span.stop):
-            out[column] = dot(pool.columns[column], image)
+        dot_rows(pool.columns[span], image, out[span])
         penalty.add_hessian_product(block, model.alpha, model.coefs[span], vector[span], out[span])
 
 
-@inner
+@leaf
 def _predictor_change(
     pool: Pooled, model: Quadratic, blocks: Integers, step: Floats, out: Floats
 ) -> None:
@@ -122,7 +129,7 @@ def _predictor_change(
             out[row] -= mean
 
 
-@inner
+@leaf
 def _first_crossing(pool: Pooled, blocks: Integers, coefs: Floats, step: Floats) -> float:
     """A length just past the least at which some block turns against its present direction."""
     fastest = 0.0
@@ -132,7 +139,7 @@ def _first_crossing(pool: Pooled, blocks: Integers, coefs: Floats, step: Floats)
     return (1 + 1e-9) / fastest
 
 
-@inner
+@leaf
 def advance(
     pool: Pooled, blocks: Integers, coefs: Floats, step: Floats, length: float, out: Floats
 ) -> None:

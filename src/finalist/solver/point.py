@@ -6,17 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.solver.compiled import inner, kernel
+from finalist.solver.compiled import inner, kernel, leaf
 from finalist.solver.datafits import Datafit
+from finalist.solver.descent import descend
 from finalist.solver.intercept import settle_intercept
-from finalist.solver.newton import advance, newton_step
+from finalist.solver.newton import advance
 from finalist.solver.penalty import BlockPenalty
 from finalist.solver.pool import Pooled
-from finalist.solver.quadratic import Quadratic, combine, nonzero_blocks, sweep, total_norm
-from finalist.solver.vectors import add_multiple, assign, dot, total
+from finalist.solver.quadratic import Progress, Quadratic, combine, nonzero_blocks, total_norm
+from finalist.solver.vectors import add_multiple, assign, dot_rows, total
 
-_NEAR = 0.92  # of α: blocks pulled harder than this may be about to enter
-_PATIENCE = 8  # sweeps before a Newton step
+_NEAR = 0.97  # of α: blocks pulled harder than this may be about to enter
+# The gap is a poor guide to the objective where few blocks are in use, and sweeps there are cheap.
+_LAST_GAIN = 3e-4  # of the gap allowed: a sweep that gains more is not the last
 _MOST_HALVINGS = 60
 
 
@@ -52,9 +54,10 @@ def solve_point(
     datafit, _, free_intercept, penalty, pool, max_gap = task
     alpha, coefs, predictor, residual = point
     curvature = np.empty(len(predictor))
-    vectors = np.empty((3, len(predictor)), pool.columns.dtype)
-    model = Quadratic(alpha, coefs, vectors[0], vectors[1], vectors[2], free_intercept)
-    _reset_predictor(task, point, shortlist, vectors[0])
+    vectors = np.empty((4, len(predictor)), pool.columns.dtype)
+    scratch = np.empty((2, len(coefs)))
+    model = Quadratic(alpha, coefs, vectors[0], vectors[1], vectors[2], free_intercept, vectors[3], scratch)
+    _reset_predictor(task, point, shortlist, model.row_scratch)
     settle_intercept(datafit, free_intercept, predictor, residual, curvature)
     norm = total_norm(penalty, pool, shortlist, coefs)
     loss = datafit.loss(predictor)
@@ -66,12 +69,13 @@ def solve_point(
         model.change.fill(0)
         # A breach of ε in the optimality conditions makes a gap of about ε α Ω + ε² loss.
         breach = strictness * min(max_gap / (alpha * norm), math.sqrt(max_gap / loss))
+        enough = Progress(breach, _LAST_GAIN * max_gap)
         start = coefs.copy()
         working = _working_set(pool, point, shortlist, pulls)
-        passes += _lower(penalty, pool, model, working, breach, most_passes - passes)
+        passes += descend(penalty, pool, model, working, enough, most_passes - passes)
         loss, norm = _line_search(task, point, model, working, start, loss + alpha * norm)
         settle_intercept(datafit, free_intercept, predictor, residual, curvature)
-        largest = _update_pulls(task, point, shortlist, pulls, model.residual)
+        largest = _update_pulls(task, point, shortlist, pulls, model)
         gap = duality_gap(task, point, norm, largest)
         if not gap > max_gap or passes >= most_passes:
             return norm, gap
@@ -126,43 +130,6 @@ def _working_set(pool: Pooled, point: Point, shortlist: Integers, pulls: Floats)
 
 
 @inner
-def _lower(
-    penalty: BlockPenalty,
-    pool: Pooled,
-    model: Quadratic,
-    blocks: Integers,
-    breach: float,
-    most_passes: int,
-) -> int:
-    """Lower the model until no block breaches optimality by more; return the passes made.
-
-    The order is shuffled, since cycling through equally correlated blocks is very slow.
-    """
-    passes = 0
-    sweeps = 0
-    while passes < most_passes:
-        _shuffle(blocks, most_passes - passes)
-        passes += 1
-        sweeps += 1
-        if sweep(penalty, pool, model, blocks) <= breach:
-            break
-        if sweeps >= _PATIENCE and sweeps % 2 == 0 and passes < most_passes:
-            active = nonzero_blocks(pool, blocks, model.coefs)
-            passes += newton_step(penalty, pool, model, active, most_passes - passes)
-    return passes
-
-
-@inner
-def _shuffle(values: Integers, seed: int) -> None:
-    """Fisher–Yates with Lehmer's generator, so that a fit leaves Numba's own one alone."""
-    state = 1 + seed * 69621 % 2147483646
-    for last in range(len(values) - 1, 0, -1):
-        state = state * 48271 % 2147483647
-        other = state * (last + 1) >> 31
-        values[last], values[other] = values[other], values[last]
-
-
-@inner
 def _line_search(
     task: Task, point: Point, model: Quadratic, blocks: Integers, start: Floats, objective: float
 ) -> tuple[float, float]:
@@ -181,19 +148,18 @@ def _line_search(
     return loss, norm
 
 
-@inner
+@leaf
 def _update_pulls(
-    task: Task, point: Point, blocks: Integers, pulls: Floats, scratch: Floats
+    task: Task, point: Point, blocks: Integers, pulls: Floats, model: Quadratic
 ) -> float:
     """Return the largest."""
     pool = task.pool
-    assign(point.residual, scratch)
-    products = np.empty(len(point.coefs))
+    assign(point.residual, model.row_scratch)
+    products = model.block_scratch[0]
     largest = 0.0
     for block in blocks:
         span = slice(pool.starts[block], pool.stops[block])
-        for column in range(span.start, span.stop):
-            products[column] = dot(pool.columns[column], scratch)
+        dot_rows(pool.columns[span], model.row_scratch, products[span])
         pulls[block] = task.penalty.dual_norm(block, products[span])
         largest = max(largest, pulls[block])
     return largest

@@ -1,0 +1,51 @@
+"""Lower the quadratic model by sweeps, and by Newton steps for as long as those pay better."""
+
+from finalist.arrays import Integers
+from finalist.solver.compiled import inner
+from finalist.solver.newton import Effort, newton_step
+from finalist.solver.penalty import BlockPenalty
+from finalist.solver.pool import Pooled
+from finalist.solver.quadratic import Progress, Quadratic, nonzero_blocks, sweep
+
+_PATIENCE = 3  # sweeps before the first Newton step
+
+
+@inner
+def descend(
+    penalty: BlockPenalty,
+    pool: Pooled,
+    model: Quadratic,
+    blocks: Integers,
+    enough: Progress,
+    most_passes: int,
+) -> int:
+    """Return the number of passes made over the blocks."""
+    passes = 0
+    next_newton = _PATIENCE
+    while passes < most_passes:
+        _shuffle(blocks, most_passes - passes)
+        progress = sweep(penalty, pool, model, blocks)
+        passes += 1
+        if progress.breach <= enough.breach and progress.gain <= enough.gain:
+            break
+        if next_newton <= passes < most_passes:
+            active = nonzero_blocks(pool, blocks, model.coefs)
+            reduction = min(max(0.5 * enough.breach / progress.breach, 0.03), 0.3)
+            effort = Effort(reduction, min(8 + 2 * passes, most_passes - passes))
+            spent, gain = newton_step(penalty, pool, model, active, effort)
+            passes += spent
+            next_newton = passes + (2 if gain > 0.3 * spent * progress.gain else spent)
+    return passes
+
+
+@inner
+def _shuffle(values: Integers, seed: int) -> None:
+    """Sweeping equally correlated blocks in a fixed order is very slow.
+
+    Fisher–Yates with Lehmer's generator, so that a fit leaves Numba's own one alone.
+    """
+    state = 1 + seed * 69621 % 2147483646
+    for last in range(len(values) - 1, 0, -1):
+        state = state * 48271 % 2147483647
+        other = state * (last + 1) >> 31
+        values[last], values[other] = values[other], values[last]
