@@ -15,9 +15,9 @@ from finalist.solver.datafits import loss_of
 from finalist.solver.point import Point, Task, duality_gap, extrapolate, solve_point
 from finalist.solver.pool import Pool
 from finalist.solver.problem import Problem
-from finalist.solver.shortlist import Trend, shortlist
+from finalist.solver.shortlist import Shortlist, Trend, shortlist
 
-_BATCH = 16
+_BATCH = 14
 _WIDEST_STEP = 0.75  # between neighbours on the path; wider ones get stepping stones
 _TREND_POINTS = 6
 _WORK_PER_CALL = 5e8  # cells read before Python gets a chance to see Ctrl-C
@@ -86,23 +86,25 @@ class _Walk:
         failed: dict[int, Floats] = {}
         urgency = np.zeros(len(self.pulls))
         while failed or len(self.points) < len(self.alphas):
-            ahead = range(len(self.points), min(len(self.points) + _BATCH, len(self.alphas)))
-            blocks = self._shortlist([*failed, len(self.points) - 1], ahead.stop - 1, urgency)
+            first, stop = len(self.points), min(len(self.points) + _BATCH, len(self.alphas))
+            blocks, tail = self._shortlist([*failed, first - 1], stop - 1, urgency)
             for index, pulls in failed.items():
                 self.pulls = pulls
                 self._solve(index, blocks)
-            for index in ahead:
+            for index in range(first, stop):
                 self.points.append(self._warm_start(index, blocks))
                 self._solve(index, blocks)
-            failed, urgency = self._check([*failed, *ahead], blocks)
+                if (self.pulls[tail] > 0.995 * self.alphas[index]).any():
+                    break  # blocks that just missed the shortlist will be entering too
+            failed, urgency = self._check([*failed, *range(first, len(self.points))], blocks)
         return self._solution()
 
-    def _shortlist(self, starts: list[int], last: int, urgency: Floats) -> Integers:
+    def _shortlist(self, starts: list[int], last: int, urgency: Floats) -> Shortlist:
         """It must hold every block that is nonzero at the points that it starts from."""
         used = self.pool.blocks_using([self.points[index].coefs for index in starts])
-        blocks = shortlist(self.problem, self.trend, self.alphas[last], used | self.required, urgency)
-        self.pool.admit(blocks)
-        return blocks
+        chosen = shortlist(self.problem, self.trend, self.alphas[last], used | self.required, urgency)
+        self.pool.admit(chosen.blocks)
+        return chosen
 
     def _warm_start(self, index: int, blocks: Integers) -> Point:
         last, alpha = self.points[index - 1], self.alphas[index]

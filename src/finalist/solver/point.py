@@ -101,8 +101,9 @@ def duality_gap(task: Task, point: Point, norm: float, largest_pull: float) -> f
 def extrapolate(pool: Pooled, blocks: Integers, before: Floats, coefs: Floats, reach: float) -> None:
     """Carry `coefs` on by `reach` times its last step, along which the path is nearly straight."""
     latest = coefs.copy()
-    step = coefs.copy()
-    add_multiple(-1.0, before, step)
+    step = np.empty(len(coefs))
+    for column in range(len(coefs)):
+        step[column] = coefs[column] - before[column] if coefs[column] != 0 else 0.0
     advance(pool, blocks, latest, step, reach, coefs)
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from finalist.arrays import Flags, Floats, Integers
 from finalist.solver.problem import Problem
 
-_LIKELY = 0.8  # of α: a forecast pull above this earns a place
+_LIKELY = 0.9  # of α: a forecast pull above this earns a place
 _GROWTH = 1.5  # new features admitted for each one in use, beyond the allowance
-_ALLOWANCE = 1000
+_ALLOWANCE = 1500
+_TAIL = 0.15
 
 
 class Trend(NamedTuple):
@@ -20,7 +21,13 @@ class Trend(NamedTuple):
     slope: Floats
 
 
-def shortlist(problem: Problem, trend: Trend, alpha: float, used: Flags, urgency: Floats) -> Integers:
+class Shortlist(NamedTuple):
+    blocks: Integers
+    tail: Integers
+    """The least promising of them, where others were left off."""
+
+
+def shortlist(problem: Problem, trend: Trend, alpha: float, used: Flags, urgency: Floats) -> Shortlist:
     """The blocks in use, and those most likely to join them by `alpha`.
 
     `urgency` is each block's largest pull over α at points that failed their check. A wrong
@@ -34,5 +41,7 @@ def shortlist(problem: Problem, trend: Trend, alpha: float, used: Flags, urgency
     hopeful = hopeful[np.argsort(-promise[hopeful])]
     sizes = np.diff(problem.blocks.starts)
     room = _ALLOWANCE + _GROWTH * sizes[used].sum()
-    count = np.searchsorted(np.cumsum(sizes[hopeful]), room) + 1
-    return np.concatenate([np.flatnonzero(used), hopeful[:count]])
+    hopeful = hopeful[: np.searchsorted(np.cumsum(sizes[hopeful]), room) + 1]
+    blocks = np.concatenate([np.flatnonzero(used), hopeful])
+    tail = int(_TAIL * len(hopeful)) if len(blocks) < len(used) else 0
+    return Shortlist(blocks, hopeful[len(hopeful) - tail :])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Integral
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -59,7 +60,7 @@ class GroupL2:
     def grouping(self, columns: Sequence[str]) -> Grouping:
         members = _positions(self.groups, columns)
         weights = _weights(self.weights, list(members))
-        flat = np.fromiter((p for group in members.values() for p in group), np.int64)
+        flat = np.fromiter(chain.from_iterable(members.values()), np.int64)
         counts = np.bincount(flat, minlength=len(columns))
         for shared in np.flatnonzero(counts > 1)[:1]:
             homes = [name for name, group in members.items() for p in group if p == shared]
@@ -104,7 +105,7 @@ def _positions(groups: Groups, columns: Sequence[str]) -> dict[str, list[int]]:
         if not isinstance(group, Iterable) or isinstance(group, str) or len(group) == 0:
             raise InputError(f"{name!r} must be a list of one or more columns; got {group!r}.")
         listed = group.tolist() if isinstance(group, np.ndarray) else list(group)
-        if all(type(c) is int and 0 <= c < len(columns) for c in listed):
+        if set(map(type, listed)) == {int} and 0 <= min(listed) <= max(listed) < len(columns):
             members[name] = listed
             continue
         place = place or {column: position for position, column in enumerate(columns)}
