@@ -94,16 +94,12 @@ def is_number(value: Any) -> bool:
     return True
 
 
-def refuse_mixed(text: Array, column: str, remedy: str) -> None:
+def refuse_mixed(text: Array, numeric: Flags, column: str, remedy: str) -> None:
     """One mistyped cell must not turn a column of numbers into text."""
-    distinct, positions = np.unique(text, return_inverse=True)
-    numeric = np.array([is_number(value) and value.lower() != "nan" for value in distinct.tolist()])
-    numeric = numeric[positions]
-    if 2 * numeric.sum() >= len(text):
-        refuse_first(~numeric, text, column, "is not a number.", f"Mend it. {remedy}")
-    elif numeric.any():
-        problem = f"is not a number, though others here are, such as {text[numeric].item(0)!r}."
-        refuse_first(~numeric, text, column, problem, f"Mend it. {remedy}")
+    if numeric.any():
+        most = 2 * numeric.sum() >= len(text)
+        others = "" if most else f", though others here are, such as {text[numeric].item(0)!r}"
+        refuse_first(~numeric, text, column, f"is not a number{others}.", f"Mend it. {remedy}")
 
 
 def as_labels(values: Any, column: str | None) -> Array:

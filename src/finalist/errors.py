@@ -1,5 +1,6 @@
 """The errors and warnings that finalist raises."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -48,6 +49,16 @@ class ConvergenceWarning(UserWarning):
 
 class DataWarning(UserWarning):
     """The result stands, but something in the data deserves a look."""
+
+
+def point_out(message: str) -> None:
+    """Warn that something in the data deserves a look."""
+    warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def printable(text: str) -> str:
+    """A user's text, with anything that a terminal would act on spelt out."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def listing(names: Iterable[object], most: int = 6) -> str:

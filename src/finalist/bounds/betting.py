@@ -42,7 +42,9 @@ class Histograms:
         if len(levels) > _STAKE_LEVELS:
             spaced = np.geomspace(max(levels[0], levels[-1] / 256), levels[-1], _STAKE_LEVELS)
             levels = np.union1d(levels[:1], spaced)
-        return cls(np.zeros((columns, len(levels), _resolution(most_units) + 1)), levels, most_units)
+        return cls(
+            np.zeros((columns, len(levels), _resolution(most_units) + 1)), levels, most_units
+        )
 
     def add(self, values: Floats, stakes: Floats | None = None) -> None:
         """Count a block of units × columns."""

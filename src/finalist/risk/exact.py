@@ -53,7 +53,9 @@ def _halves(mantissas: Floats) -> tuple[Floats, Floats]:
 
 
 def _sum_of_products(losses: Floats, weights: Floats) -> Fraction:
-    (loss_mantissas, loss_shift), (weight_mantissas, weight_shift) = map(np.frexp, (losses, weights))
+    (loss_mantissas, loss_shift), (weight_mantissas, weight_shift) = map(
+        np.frexp, (losses, weights)
+    )
     parts = (a * b for a in _halves(loss_mantissas) for b in _halves(weight_mantissas))
     return sum((_sum(part, loss_shift + weight_shift) for part in parts), Fraction(0))
 

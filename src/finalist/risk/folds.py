@@ -11,13 +11,6 @@ Fold: TypeAlias = tuple[Integers, Integers]
 """The positions of the training rows and of the rows held out."""
 
 
-def folds_of(fold_of_row: Integers) -> list[Fold]:
-    return [
-        (np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
-        for fold in np.unique(fold_of_row)
-    ]
-
-
 def out_of_fold_losses(
     fold_losses: Callable[[Integers, Integers], Floats], folds: Sequence[Fold]
 ) -> tuple[Integers, Floats]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from finalist.arrays import Array, Floats, Integers, as_finite, as_labels, refuse_first
+from finalist.arrays import Array, Floats, Integers, as_finite, as_labels, is_number, refuse_first
 from finalist.errors import InputError, suggestion
 from finalist.risk.measure import Measure
 
@@ -131,6 +131,8 @@ def as_loss(loss: LossLike) -> Loss:
     if callable(loss):
         return Loss(loss, Measure())
     name = str(loss).lower().replace("_", "-")
+    if name.startswith("pinball:") and is_number(quantile := name.removeprefix("pinball:")):
+        return pinball(float(quantile))
     if name not in LOSSES:
         raise InputError(f"There is no loss named {loss!r}.", suggestion(name, LOSSES))
     return LOSSES[name]

@@ -167,5 +167,7 @@ def _candidates(
             _in_user_units(table, risks[position]),
             (float(ends[position, 0]), float(ends[position, 1])) if evidence else None,
         )
-        for name, position in zip(table.names, np.searchsorted(distinct, table.copy_of), strict=True)
+        for name, position in zip(
+            table.names, np.searchsorted(distinct, table.copy_of), strict=True
+        )
     )

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from finalist.arrays import Floats
-from finalist.solver.compiled import leaf, interface, kernel
+from finalist.solver.compiled import interface, kernel, leaf
 
 _LEAST_VARIANCE = 1e-12  # keeps a Newton step finite when every row is fitted with certainty
 

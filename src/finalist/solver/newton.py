@@ -79,7 +79,9 @@ def _conjugate_gradients(
         assign(remainder, scaled)
         for block in blocks:
             span = slice(pool.starts[block], pool.stops[block])
-            penalty.precondition(block, model.alpha, model.coefs[span], diagonal[span], scaled[span])
+            penalty.precondition(
+                block, model.alpha, model.coefs[span], diagonal[span], scaled[span]
+            )
         size = dot(remainder, scaled)
         first = size if passes == 0 else first
         if not size > effort.reduction**2 * first:

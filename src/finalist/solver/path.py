@@ -102,7 +102,9 @@ class _Walk:
     def _shortlist(self, starts: list[int], last: int, urgency: Floats) -> Shortlist:
         """It must hold every block that is nonzero at the points that it starts from."""
         used = self.pool.blocks_using([self.points[index].coefs for index in starts])
-        chosen = shortlist(self.problem, self.trend, self.alphas[last], used | self.required, urgency)
+        chosen = shortlist(
+            self.problem, self.trend, self.alphas[last], used | self.required, urgency
+        )
         self.pool.admit(chosen.blocks)
         return chosen
 
@@ -138,7 +140,9 @@ class _Walk:
         for index, point, row in zip(batch, points, norms, strict=True):
             largest = row.max()
             self.gaps[index] = duality_gap(self.task, point, self.norms[index], largest)
-            if self.gaps[index] > self.task.max_gap and largest > row[blocks].max(initial=point.alpha):
+            if self.gaps[index] > self.task.max_gap and largest > row[blocks].max(
+                initial=point.alpha
+            ):
                 failed[index] = row
                 np.maximum(urgency, row / point.alpha, out=urgency)
         if batch[-1] == len(self.points) - 1:
@@ -155,7 +159,9 @@ class _Walk:
     def _solution(self) -> Solution:
         """Restate each gap for the coefficients as returned, on the design's own columns."""
         problem, weights = self.problem, self.problem.design.weights
-        features, coefs = self.pool.by_feature(np.array([self.pool.padded(p.coefs) for p in self.points]))
+        features, coefs = self.pool.by_feature(
+            np.array([self.pool.padded(p.coefs) for p in self.points])
+        )
         tracked = np.array([point.predictor for point in self.points])
         intercepts = (tracked - problem.offset) @ weights * problem.design.centred
         exact = problem.design.multiply(features, coefs) + intercepts[:, None] + problem.offset

@@ -56,5 +56,7 @@ def dual_norms(penalty: BlockPenalty, blocks: Blocks, pulls: Floats) -> Floats:
         for position in range(len(features)):
             ordered[position] = pulls[point, features[position]]
         for block in range(len(starts) - 1):
-            norms[point, block] = penalty.dual_norm(block, ordered[starts[block] : starts[block + 1]])
+            norms[point, block] = penalty.dual_norm(
+                block, ordered[starts[block] : starts[block + 1]]
+            )
     return norms

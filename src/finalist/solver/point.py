@@ -56,7 +56,9 @@ def solve_point(
     curvature = np.empty(len(predictor))
     vectors = np.empty((4, len(predictor)), pool.columns.dtype)
     scratch = np.empty((2, len(coefs)))
-    model = Quadratic(alpha, coefs, vectors[0], vectors[1], vectors[2], free_intercept, vectors[3], scratch)
+    model = Quadratic(
+        alpha, coefs, vectors[0], vectors[1], vectors[2], free_intercept, vectors[3], scratch
+    )
     _reset_predictor(task, point, shortlist, model.row_scratch)
     settle_intercept(datafit, free_intercept, predictor, residual, curvature)
     norm = total_norm(penalty, pool, shortlist, coefs)
@@ -98,7 +100,9 @@ def duality_gap(task: Task, point: Point, norm: float, largest_pull: float) -> f
 
 
 @kernel
-def extrapolate(pool: Pooled, blocks: Integers, before: Floats, coefs: Floats, reach: float) -> None:
+def extrapolate(
+    pool: Pooled, blocks: Integers, before: Floats, coefs: Floats, reach: float
+) -> None:
     """Carry `coefs` on by `reach` times its last step, along which the path is nearly straight."""
     latest = coefs.copy()
     step = np.empty(len(coefs))

@@ -27,7 +27,9 @@ class Shortlist(NamedTuple):
     """The least promising of them, where others were left off."""
 
 
-def shortlist(problem: Problem, trend: Trend, alpha: float, used: Flags, urgency: Floats) -> Shortlist:
+def shortlist(
+    problem: Problem, trend: Trend, alpha: float, used: Flags, urgency: Floats
+) -> Shortlist:
     """The blocks in use, and those most likely to join them by `alpha`.
 
     `urgency` is each block's largest pull over α at points that failed their check. A wrong

@@ -46,8 +46,10 @@ def add_rows(factors: Floats, matrix: Floats, out: Floats) -> None:
         third, fourth = rounded(factors[row + 2]), rounded(factors[row + 3])
         four = matrix[row : row + 4]
         for index in range(len(out)):
-            out[index] += first * four[0, index] + second * four[1, index] + (
-                third * four[2, index] + fourth * four[3, index]
+            out[index] += (
+                first * four[0, index]
+                + second * four[1, index]
+                + (third * four[2, index] + fourth * four[3, index])
             )
     for row in range(len(factors) // 4 * 4, len(factors)):
         add_multiple(factors[row], matrix[row], out)

@@ -1,6 +1,5 @@
 """From a caller's columns to a matrix of features: a text column becomes indicators."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,11 +15,12 @@ from finalist.arrays import (
     as_labels,
     as_numbers,
     categorical_names,
+    is_number,
     named_columns,
     one_per_row,
     refuse_mixed,
 )
-from finalist.errors import DataWarning, InputError, listing
+from finalist.errors import InputError, listing, point_out
 
 MOST_LEVELS = 1000
 
@@ -38,6 +38,8 @@ class Columns:
 
     @classmethod
     def of(cls, X: Any) -> Self:
+        if isinstance(X, cls):
+            return X
         if hasattr(X, "toarray"):
             raise InputError("X is a sparse matrix, which is not supported.", "Pass X.toarray().")
         if columns := named_columns(X):
@@ -94,7 +96,7 @@ class Encoding:
             name = X.names[position]
             values = _checked(X[position], name)
             if name not in X.categorical and values.dtype.kind in "US":
-                refuse_mixed(values, name, "If these are categories, mark it `categorical=`.")
+                _refuse_stray_text(values, name)
             if name in X.categorical or values.dtype.kind in "US":
                 levels[name] = _levels(values[rows], name)
         return cls(X.names, X.named, levels, [X.names[p] for p in np.flatnonzero(unused).tolist()])
@@ -132,11 +134,9 @@ class Encoding:
             known = np.isin(values, levels)
             matrix[known, start + np.searchsorted(levels, values[known])] = 1
             if warn and not known.all():
-                warnings.warn(
+                point_out(
                     f"{name!r} has levels that training never saw: "
-                    f"{listing(np.unique(values[~known]))}. Those rows get no level's coefficient.",
-                    DataWarning,
-                    stacklevel=2,
+                    f"{listing(np.unique(values[~known]))}. Those rows get no level's coefficient."
                 )
         return matrix
 
@@ -158,6 +158,13 @@ class Encoding:
 
 def _checked(values: Array, name: str) -> Array:
     return values if values.dtype.kind in "biuf" else as_labels(values, name)
+
+
+def _refuse_stray_text(values: Array, name: str) -> None:
+    distinct, positions = np.unique(values, return_inverse=True)
+    numeric = np.array([is_number(each) and each.lower() != "nan" for each in distinct.tolist()])
+    remedy = "If the column holds categories, give it a categorical type."
+    refuse_mixed(values, numeric[positions], name, remedy)
 
 
 def _levels(values: Array, name: str) -> list[str]:

@@ -77,6 +77,11 @@ FAMILIES = {
 }
 
 
+def default_family(y: Array) -> str:
+    """Binomial for text, or for exactly two values."""
+    return "binomial" if y.dtype.kind in "OUS" or len(np.unique(y)) == 2 else "gaussian"
+
+
 def family_named(name: str) -> Family:
     if name not in FAMILIES:
         raise InputError(f"There is no family named {name!r}.", suggestion(str(name), FAMILIES))

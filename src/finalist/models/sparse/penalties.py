@@ -94,7 +94,9 @@ Penalty: TypeAlias = L1 | GroupL2
 
 def _positions(groups: Groups, columns: Sequence[str]) -> dict[str, list[int]]:
     if not isinstance(groups, Iterable) or isinstance(groups, str) or len(groups) == 0:
-        raise InputError(f"groups must be a list of lists of columns, or a mapping; got {groups!r}.")
+        raise InputError(
+            f"groups must be a list of lists of columns, or a mapping; got {groups!r}."
+        )
     if isinstance(groups, Mapping):
         named = zip(distinct_names(groups), groups.values(), strict=True)
     else:

@@ -1,0 +1,66 @@
+"""What every command does round its work: notes and errors on standard error, and exit codes."""
+
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import typer
+
+from finalist.errors import ConvergenceWarning, DataWarning, InputError, printable
+from finalist.progress import listening
+
+Parameters = ParamSpec("Parameters")
+
+BAD_INPUT = 2
+NO_FINITE_RISK = 3
+
+_OPTION_OF = {"clusters": "cluster", "random_state": "seed"}
+
+
+def command(function: Callable[Parameters, None]) -> Callable[Parameters, None]:
+    @wraps(function)
+    def run(*arguments: Parameters.args, **options: Parameters.kwargs) -> None:
+        with warnings.catch_warnings(), listening(note):
+            warnings.simplefilter("default", DataWarning)
+            warnings.simplefilter("default", ConvergenceWarning)
+            warnings.showwarning = _show_warning
+            try:
+                return function(*arguments, **options)
+            except InputError as error:
+                note(f"Error: {error.problem} {_with_options(error.remedy)}".strip())
+            except OSError as error:
+                if error.filename is None:
+                    raise
+                note(f"Error: {error.filename}: {error.strerror}.")
+        raise typer.Exit(BAD_INPUT)
+
+    return run
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def check_destination(path: Path | None, *inputs: Path | None) -> None:
+    """Refuse, before any work is done, a place that cannot or must not be written."""
+    if path is None:
+        return
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        raise InputError(f"Cannot write {path}: it must be a file in a folder that exists.")
+    if path.is_file() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        raise InputError(f"{path} is an input, and would be overwritten.", "Choose another name.")
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(_with_options(str(message)))
+
+
+def _with_options(text: str) -> str:
+    """The library's `name=` becomes --name."""
+    return re.sub(
+        r"`(\w+)=`", lambda name: "--" + _OPTION_OF.get(name[1], name[1]).replace("_", "-"), text
+    )

@@ -1,0 +1,43 @@
+"""A saved model's predictions for the rows of a file."""
+
+import polars as pl
+
+from finalist.errors import InputError, listing
+from finalist.files.features import feature_columns
+from finalist.files.roles import ColumnChoice
+from finalist.files.sheet import Sheet
+from finalist.models.sparse.encoding import Encoding
+from finalist.models.sparse.families import family_named
+from finalist.models.sparse.linear import LinearModel, labels_of
+
+
+def predictions_for(model: LinearModel, sheet: Sheet, choice: ColumnChoice) -> pl.DataFrame:
+    """The file's ids, a prediction, and for classes each one's probability."""
+    if model.needs_offset:
+        raise InputError("This model needs an offset for each row.", "Apply it from Python.")
+    sources = _sources(sheet, model.encoding, {*choice.offered(sheet), *choice.ids(sheet)})
+    with sheet.locating(sources):
+        predictor = model.predictor(feature_columns(sheet, sources, model.encoding.levels, ""))
+    mean = family_named(model.family).mean
+    columns = {name: sheet.columns[name].cells for name in choice.ids(sheet)}
+    if model.classes is None:
+        return pl.DataFrame({**columns, "prediction": mean(predictor)})
+    earlier, later = (f"probability:{label}" for label in model.classes.tolist())
+    labels = labels_of(predictor, model.classes)
+    return pl.DataFrame(
+        {**columns, "prediction": labels, earlier: mean(-predictor), later: mean(predictor)}
+    )
+
+
+def _sources(sheet: Sheet, encoding: Encoding, offered: set[str]) -> dict[str, str]:
+    """For each column that the model reads, its name in the file, where the case may differ."""
+    ignored, own = set(encoding.ignored), set(encoding.columns)
+    spare = {name.casefold(): name for name in sheet.columns if name in offered and name not in own}
+    sources = {
+        name: name if name in offered else spare.pop(name.casefold(), "")
+        for name in encoding.columns
+        if name not in ignored
+    }
+    if missing := [name for name, source in sources.items() if not source]:
+        raise InputError(f"{sheet.path} lacks columns that the model needs: {listing(missing)}.")
+    return sources

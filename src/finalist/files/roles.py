@@ -1,0 +1,82 @@
+"""Which of a file's columns are candidates or features."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from finalist.errors import InputError, listing, point_out
+from finalist.files.sheet import Sheet, is_id_name
+
+_INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
+_COUNTER_NAME = re.compile(r"index|idx|row|n|no\.?|#|example|item", re.IGNORECASE)
+_FEWEST_COUNTED = 10  # a shorter run of 0, 1, 2, ... could well be data
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """The user's own say. Each entry is a name, or several with commas between."""
+
+    id: str | None = None
+    ignore: Sequence[str] = ()
+    only: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+
+    def offered(self, sheet: Sheet, reserved: Iterable[str | None] = ()) -> list[str]:
+        """The columns on offer, in the order of `only` or else of the file."""
+        taken = {*reserved, *find_all(sheet, self.ignore), self.id and sheet.find(self.id)}
+        return [name for name in find_all(sheet, self.only) or sheet.columns if name not in taken]
+
+    def apply(
+        self,
+        sheet: Sheet,
+        reserved: Iterable[str | None],
+        *,
+        vouched_for: Collection[str] = (),
+        is_foreign_text: Callable[[str], bool] = lambda name: False,
+    ) -> list[str]:
+        """As `offered`, less row counters, ids and foreign text, which are listed in a warning."""
+        names = self.offered(sheet, reserved)
+        left_out = defaultdict(list)
+        for name in [] if self.only else [each for each in names if each not in vouched_for]:
+            if is_id_name(name):
+                left_out["an id"].append(name)
+            elif _is_counter(sheet, name):
+                left_out["a row counter"].append(name)
+            elif is_foreign_text(name):
+                left_out["text"].append(name)
+        for reason, group in left_out.items():
+            point_out(f"Left out as {reason}: {listing(group, len(group))}.")
+        dropped = {name for group in left_out.values() for name in group}
+        if not (kept := [name for name in names if name not in dropped]):
+            raise InputError(
+                f"{sheet.path} has no columns left to use.", "Name some in `columns=`."
+            )
+        return kept
+
+    def repeating_ids(self, sheet: Sheet, used: Collection[str | None]) -> list[str]:
+        """Ids that are not in use, and stand on more than one row."""
+        ids = [name for name in self.ids(sheet) if name not in used]
+        return [name for name in ids if sheet.columns[name].cells.n_unique() < sheet.rows]
+
+    def ids(self, sheet: Sheet) -> list[str]:
+        given = self.id and sheet.find(self.id)
+        return [name for name in sheet.columns if name == given or is_id_name(name)]
+
+
+def find_all(sheet: Sheet, entries: Iterable[str]) -> list[str]:
+    """The columns that `entries` name. A name that itself has a comma stays whole."""
+    parts = ([entry] if entry in sheet.columns else entry.split(",") for entry in entries)
+    return list(dict.fromkeys(sheet.find(name) for part in parts for name in part if name))
+
+
+def _is_counter(sheet: Sheet, name: str) -> bool:
+    if _INDEX_NAME.fullmatch(name):
+        return True
+    numbers = sheet.columns[name].numbers
+    if numbers[0] not in (0, 1) or numbers[-1] != numbers[0] + sheet.rows - 1:
+        return False
+    believable = sheet.rows >= _FEWEST_COUNTED or _COUNTER_NAME.fullmatch(name)
+    return bool(believable and (np.diff(numbers) == 1).all())

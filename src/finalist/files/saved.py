@@ -1,0 +1,82 @@
+"""The saved-model format: arrays in a safetensors file, and all else as JSON in its header."""
+
+import json
+import os
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save as serialise
+
+from finalist import __version__
+from finalist.arrays import Array
+from finalist.atomic import write_atomically
+from finalist.errors import InputError
+from finalist.files.sparse_record import from_record, to_record
+from finalist.models.sparse.tuning import SparseFit
+
+if TYPE_CHECKING:
+    from finalist.models.sparse.estimators import SparseClassifier, SparseRegressor
+
+FORMAT_VERSION = 1
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> None:
+    """Write a fitted model of finalist's own. A failure leaves any older file as it was."""
+    fit = getattr(model, "fit_", model)
+    if not isinstance(fit, SparseFit):
+        name = type(model).__name__
+        if type(model).__module__.startswith("finalist.") and hasattr(model, "fit"):
+            if not any(attribute.endswith("_") for attribute in vars(model)):
+                raise InputError(f"This {name} is not fitted.", "Call its fit method first.")
+        raise InputError(f"A {name} cannot be saved: it is not one of finalist's own plain models.")
+    record, arrays = to_record(fit)
+    header = json.dumps({"kind": "sparse", "written_by": __version__, **record})
+    metadata = {"finalist": str(FORMAT_VERSION), "model": header, "sha256": _digest(header, arrays)}
+    write_atomically(path, serialise(arrays, metadata))
+
+
+def load(path: str | os.PathLike[str]) -> "SparseRegressor | SparseClassifier":
+    """Read what `save` or `finalist fit --save` wrote. Nothing in the file is run."""
+    fit = load_fit(path)
+    from finalist.models.sparse.estimators import estimator_of
+
+    return estimator_of(fit)
+
+
+def load_fit(path: str | os.PathLike[str]) -> SparseFit:
+    """As `load`, without the wait for scikit-learn."""
+    with Path(path).open("rb") as file:
+        ours = b'"__metadata__"' in file.read(64)
+    damaged = InputError(f"{path} is cut off or damaged.", "Copy it again, or fit it again.")
+    foreign = InputError(f"{path} is not a finalist model.", "Make one with finalist fit --save.")
+    try:
+        with safe_open(path, "numpy") as tensors:
+            metadata = tensors.metadata() or {}
+            if "finalist" not in metadata:
+                raise foreign
+            if metadata["finalist"] != str(FORMAT_VERSION):
+                raise InputError(
+                    f"{path} has format version {metadata['finalist']}; "
+                    f"this finalist reads version {FORMAT_VERSION}.",
+                    "Upgrade finalist.",
+                )
+            arrays = {name: tensors.get_tensor(name) for name in tensors.keys()}  # noqa: SIM118
+    except SafetensorError:
+        raise (damaged if ours else foreign) from None
+    header = metadata.get("model", "")
+    if metadata.get("sha256") != _digest(header, arrays):
+        raise damaged
+    try:
+        return from_record(json.loads(header), arrays)
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged from error
+
+
+def _digest(header: str, arrays: dict[str, Array]) -> str:
+    digest = sha256(header.encode())
+    for name in sorted(arrays):
+        digest.update(np.ascontiguousarray(arrays[name]).tobytes())
+    return digest.hexdigest()

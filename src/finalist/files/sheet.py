@@ -1,0 +1,99 @@
+"""A table read from a file, which can say where in the file a bad value stands."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from finalist.arrays import Array, Flags, Floats, refuse_first, refuse_mixed
+from finalist.errors import CellError, InputError, suggestion
+from finalist.files.cells import NUMBER_LIKE, TRUTHS
+
+_LARGEST_EXACT = 2**53
+
+
+class Column(NamedTuple):
+    cells: pl.Series
+    """As in the file."""
+    numbers: Floats
+    is_number: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    path: str
+    columns: dict[str, Column]
+    rows: int
+    place_of: Callable[[int], str]
+    """From a row's position to words such as "line 7"."""
+
+    def find(self, name: str) -> str:
+        """The column called `name`, or else the only one that differs from it in letter case."""
+        if name in self.columns:
+            return name
+        alike = [each for each in self.columns if each.casefold() == name.strip().casefold()]
+        if len(alike) != 1:
+            raise InputError(f"{self.path} has no column {name!r}.", suggestion(name, self.columns))
+        return alike[0]
+
+    def cells(self, name: str) -> Array:
+        """A column as text, with "" where it is empty."""
+        cells = self.columns[name].cells
+        if cells.dtype.is_nested() or cells.dtype == pl.Binary:
+            raise InputError(
+                f"{name!r} holds {cells.dtype}, not numbers or text.", "Use `ignore=`."
+            )
+        return cells.cast(pl.String).fill_null("").to_numpy().astype(object)
+
+    def text(self, name: str) -> Array:
+        """A column as text, with no cell empty."""
+        cells = self.cells(name)
+        for row in np.flatnonzero(cells == "")[:1].tolist():
+            raise CellError(row, name, "The cell is empty.", "Fill it in, or remove that row.")
+        return cells
+
+    def is_words(self, name: str) -> bool:
+        """Whether a column has some text, and nothing that is or looks like a number."""
+        cells, numbers, is_number = self.columns[name]
+        if (is_number & ~np.isnan(numbers)).any():
+            return False
+        if cells.dtype != pl.String:
+            return not is_number.any() and cells.null_count() < self.rows
+        return bool((cells != "").any()) and not cells.str.contains(NUMBER_LIKE).all()
+
+    def values(self, name: str, remedy: str) -> Array:
+        """A column as numbers or as text. `remedy` is offered for one that has both."""
+        cells, numbers, is_number = self.columns[name]
+        if not is_number.all():
+            text = self.text(name)
+            if not self.is_words(name):
+                odd = ~is_number & cells.cast(pl.String).str.contains(NUMBER_LIKE).to_numpy()
+                plainly = "Write numbers with one decimal mark, and no units or thousands marks."
+                refuse_first(odd, text, name, "is not a plain number.", f"{plainly} {remedy}")
+                refuse_mixed(text, is_number, name, remedy)
+            return text
+        if str(cells[0]).lower() in TRUTHS and np.isin(numbers, (0, 1)).all():
+            return numbers.astype(bool)
+        whole = (numbers == np.round(numbers)).all() and np.abs(numbers).max() < _LARGEST_EXACT
+        return numbers.astype(np.int64) if whole else numbers
+
+    @contextmanager
+    def locating(self, columns: Mapping[str, str | None] | None = None) -> Iterator[None]:
+        """Restate errors about a cell in the file's terms. `columns` maps parameters to names."""
+        try:
+            yield
+        except CellError as error:
+            name = error.column or ""
+            if name not in self.columns:
+                name = (columns or {}).get(name) or name
+            place = f"{self.path}, {self.place_of(error.row)}, column {name!r}"
+            raise InputError(f"{place}: {error.problem}", error.remedy) from None
+
+
+def is_id_name(name: str) -> bool:
+    """Whole names only: ID1 and BID are genes."""
+    return re.fullmatch(r"(.*[_ ])?id", name, re.IGNORECASE) is not None

@@ -1,0 +1,95 @@
+"""A sparse fit as plain values and arrays. A change here needs a new format version."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from finalist.arrays import Array
+from finalist.models.sparse.encoding import Encoding
+from finalist.models.sparse.fitter import Objective
+from finalist.models.sparse.linear import FeatureGroups, LinearModel
+from finalist.models.sparse.penalties import L1, GroupL2
+from finalist.models.sparse.tuning import HoldOut, SparseFit, Tuning
+from finalist.selection.result import Candidate, Selection
+
+_PENALTIES: dict[str, Any] = {"L1": L1, "GroupL2": GroupL2}
+
+
+def to_record(fit: SparseFit) -> tuple[dict[str, Any], dict[str, Array]]:
+    model, penalty = fit.model, fit.objective.penalty
+    record = {
+        "family": model.family,
+        "encoding": _plain(model.encoding),
+        "groups": list(model.groups.names),
+        "classes": _plain(model.classes),
+        "needs_offset": model.needs_offset,
+        "penalty": next(name for name, kind in _PENALTIES.items() if isinstance(penalty, kind)),
+        "objective": _plain(fit.objective),
+        "tuning": {name: _setting(value) for name, value in vars(fit.tuning).items()},
+        "alpha": fit.alpha,
+        "gap": fit.gap,
+        "rows": fit.rows,
+        "selection": _plain(fit.selection),
+        "holdout": fit.holdout and _plain(fit.holdout._asdict()),
+    }
+    arrays: dict[str, Array] = {
+        "coefs": model.coefs,
+        "intercept": np.array([model.intercept]),
+        "group_features": model.groups.features.astype(np.int64),
+        "group_starts": model.groups.starts.astype(np.int64),
+    }
+    return record, arrays
+
+
+def from_record(record: dict[str, Any], arrays: dict[str, Array]) -> SparseFit:
+    model = LinearModel(
+        family=record["family"],
+        encoding=Encoding(**record["encoding"]),
+        groups=FeatureGroups(record["groups"], arrays["group_features"], arrays["group_starts"]),
+        coefs=arrays["coefs"],
+        intercept=arrays["intercept"].item(),
+        classes=None if record["classes"] is None else np.array(record["classes"]),
+        needs_offset=record["needs_offset"],
+    )
+    penalty = _PENALTIES[record["penalty"]](**record["objective"]["penalty"])
+    holdout = record["holdout"]
+    return SparseFit(
+        objective=Objective(**{**record["objective"], "penalty": penalty}),
+        tuning=Tuning(**record["tuning"]),
+        model=model,
+        alpha=record["alpha"],
+        gap=record["gap"],
+        rows=record["rows"],
+        selection=record["selection"] and _selection(record["selection"]),
+        holdout=holdout and HoldOut(_selection(holdout["selection"]), holdout["without_features"]),
+    )
+
+
+def _selection(record: dict[str, Any]) -> Selection:
+    candidates = tuple(
+        Candidate(each["name"], each["estimate"], each["interval"] and tuple(each["interval"]))
+        for each in record["candidates"]
+    )
+    listed = {name: tuple(record[name]) for name in ("contenders", "assumptions")}
+    return Selection(**{**record, **listed, "candidates": candidates})
+
+
+def _setting(value: Any) -> Any:
+    """A user's splitter, loss or generator is code, so only its kind is kept."""
+    if value is None or isinstance(value, str | int | float | np.generic):
+        return _plain(value)
+    return f"<{type(value).__name__}, not saved>"
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Sequence | set | frozenset) and not isinstance(value, str):
+        return [_plain(each) for each in value]
+    return value

@@ -1,0 +1,31 @@
+"""Tables out."""
+
+import io
+import os
+from pathlib import Path
+
+import polars as pl
+
+from finalist.atomic import write_atomically
+
+# A spreadsheet would run these. A bare sign or a signed number is harmless.
+_FORMULA = r"^\s*[=@]|^[\t\r]|^\s*[-+].*[^\d.eE+-]"
+
+
+def as_csv(frame: pl.DataFrame, separator: str = ",") -> str:
+    """Text that would be a formula gets an apostrophe in front, so that it stays text."""
+    text = pl.col(pl.String)
+    guarded = pl.when(text.str.contains(_FORMULA)).then("'" + text).otherwise(text).name.keep()
+    header = pl.DataFrame({"name": frame.columns}).select(guarded).to_series()
+    renamed = frame.with_columns(guarded).rename(dict(zip(frame.columns, header, strict=True)))
+    return renamed.write_csv(separator=separator)
+
+
+def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Parquet or TSV if the name says so, else CSV."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".parquet":
+        frame.write_parquet(buffer := io.BytesIO())
+        write_atomically(path, buffer.getvalue())
+    else:
+        write_atomically(path, as_csv(frame, "\t" if suffix == ".tsv" else ",").encode())

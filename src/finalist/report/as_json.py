@@ -1,0 +1,46 @@
+"""Results as strict JSON: infinity is the string "inf", and an absent figure is null."""
+
+import json
+import math
+from dataclasses import asdict, is_dataclass
+from typing import TYPE_CHECKING, Any
+
+from finalist.selection.result import Selection
+
+if TYPE_CHECKING:
+    from finalist.models.sparse.tuning import SparseFit
+
+
+def as_json(result: Any) -> str:
+    return json.dumps(_strict(result), indent=2, allow_nan=False)
+
+
+def fit_summary(fit: "SparseFit", selection: Selection, target: str) -> dict[str, Any]:
+    """The keys of a Selection speak of the hold-out if there is one, else of cross-validation."""
+    model = fit.model
+    evidence, null = fit.holdout or (selection, selection.candidates[0].estimate)
+    return {
+        **asdict(evidence),
+        "without_features": null,
+        "cross_validation": selection if fit.holdout else None,
+        "target": target,
+        "family": model.family,
+        "classes": None if model.classes is None else model.classes.tolist(),
+        "training_rows": fit.rows,
+        "alpha": fit.alpha,
+        "gap": fit.gap,
+        "intercept": model.intercept,
+        "groups": model.kept(),
+    }
+
+
+def _strict(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return _strict(asdict(value))
+    if isinstance(value, dict):
+        return {key: _strict(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value

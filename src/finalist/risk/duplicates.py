@@ -1,0 +1,39 @@
+"""Rows that are copies of each other, and so must stay on one side of every split."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from finalist.arrays import Array, Integers
+
+_CHANCE_SHARE = 0.9
+_GLANCE = 8  # columns
+
+
+def duplicate_clusters(columns: Sequence[Array]) -> Integers | None:
+    """A label for each row, shared by its copies; None if no row is a copy.
+
+    Coarse data repeat by chance, as in a survey of three yes/no questions. Holding out every
+    row with the same answers would test a model on exactly what it was denied, so repeats count
+    as copies unless shuffling each column leaves nine tenths as many.
+    """
+    rows = len(columns[0])
+    if len(np.unique(_row_hashes(columns[:_GLANCE]))) == rows:
+        return None
+    distinct, first, labels = np.unique(_row_hashes(columns), True, True)
+    by_chance = rows - len(np.unique(_row_hashes(columns, np.random.default_rng(0).permutation)))
+    if by_chance >= _CHANCE_SHARE * (rows - len(distinct)):
+        return None
+    return np.argsort(np.argsort(first))[labels]
+
+
+def _row_hashes(columns: Iterable[Array], reorder: Callable[[Array], Array] = np.asarray) -> Array:
+    hashes: Array = np.zeros(1, np.uint64)
+    for column in columns:
+        numeric = column.dtype.kind in "biuf"
+        numbers = column if numeric else np.unique(column.astype(str), return_inverse=True)[1]
+        hashes = hashes ^ reorder(np.add(numbers, 0.0, dtype=float)).view(np.uint64)  # no −0.0
+        hashes ^= hashes >> np.uint64(31)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    return hashes
