@@ -17,8 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for function in (select, fit, predict):
-    app.command()(command(function))
+app.command()(command(select))
+app.command()(command(fit))
+app.command()(command(predict))
 
 
 def _show_version(asked: bool) -> None:

@@ -28,9 +28,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     fit = getattr(model, "fit_", model)
     if not isinstance(fit, SparseFit):
         name = type(model).__name__
-        if type(model).__module__.startswith("finalist.") and hasattr(model, "fit"):
-            if not any(attribute.endswith("_") for attribute in vars(model)):
-                raise InputError(f"This {name} is not fitted.", "Call its fit method first.")
+        if type(model).__module__ == "finalist.models.sparse.estimators":
+            raise InputError(f"This {name} is not fitted.", "Call its fit method first.")
         raise InputError(f"A {name} cannot be saved: it is not one of finalist's own plain models.")
     record, arrays = to_record(fit)
     header = json.dumps({"kind": "sparse", "written_by": __version__, **record})

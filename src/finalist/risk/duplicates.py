@@ -1,6 +1,6 @@
 """Rows that are copies of each other, and so must stay on one side of every split."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -27,12 +27,12 @@ def duplicate_clusters(columns: Sequence[Array]) -> Integers | None:
     return np.argsort(np.argsort(first))[labels]
 
 
-def _row_hashes(columns: Iterable[Array], reorder: Callable[[Array], Array] = np.asarray) -> Array:
-    hashes: Array = np.zeros(1, np.uint64)
+def _row_hashes(columns: Sequence[Array], reorder: Callable[[Array], Array] = np.asarray) -> Array:
+    hashes: Array = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         numeric = column.dtype.kind in "biuf"
         numbers = column if numeric else np.unique(column.astype(str), return_inverse=True)[1]
-        hashes = hashes ^ reorder(np.add(numbers, 0.0, dtype=float)).view(np.uint64)  # no −0.0
+        hashes ^= reorder(np.add(numbers, 0.0, dtype=float)).view(np.uint64)  # −0.0 + 0.0 is 0.0
         hashes ^= hashes >> np.uint64(31)
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(29)

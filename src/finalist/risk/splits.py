@@ -47,8 +47,8 @@ class Splits:
             raise InputError(f"cv must be a number of folds or a splitter; got {cv!r}.")
         pairs = cv.split(self.y[:, None], self.y) if hasattr(cv, "split") else cv
         everyone = np.arange(len(self.y))
-        folds = [[everyone[side][np.isin(everyone[side], self.rows)] for side in p] for p in pairs]
-        if not (folds := [(train, test) for train, test in folds if len(test)]):
+        ours = [[everyone[side][np.isin(everyone[side], self.rows)] for side in p] for p in pairs]
+        if not (folds := [(train, test) for train, test in ours if len(test)]):
             raise InputError("cv gave no fold with rows to score.")
         return folds
 

@@ -134,7 +134,7 @@ class Target:
         if values.dtype.kind != "f":
             return np.full(values.shape, True)
         whole = np.isfinite(values) & (values == np.round(values))
-        return whole if whole.all() else whole | np.isin(values, self.classes)
+        return np.asarray(whole if whole.all() else whole | np.isin(values, self.classes))
 
     def _probabilities(self, prediction: Prediction, name: str) -> tuple[Floats, Array]:
         values = as_numbers(prediction.values, name).reshape(len(self.values), -1)

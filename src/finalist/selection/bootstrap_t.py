@@ -1,36 +1,39 @@
 """Asymptotic guarantees for losses with no known range, by the bootstrap-t.
 
-Every mean gets its own critical value. Sharing one maximum would let a single hopeless,
-heavy-tailed candidate ruin the bounds of all.
+Among candidates with heavy tails, the winner is the one whose sample missed its tail, so its own
+resamples give too small a critical value. It therefore takes at least what is usual among its
+rivals. Taking their largest instead would let one spiky loser ruin the bounds of all.
 """
 
 import math
 
 import numpy as np
 
-from finalist.arrays import Floats
+from finalist.arrays import Flags, Floats
 from finalist.selection.evidence import Evidence, Question
 from finalist.selection.resampling import Resamples
 
 _TAIL = 0.025  # finer levels are extrapolated from the resamples beyond this one
+_MOST_SWAY = 1.25  # how far one rival can raise a critical value
 _CHUNK_CELLS = 2**21
 
 
 def bootstrap_evidence(question: Question, resamples: Resamples) -> Evidence:
     """Bound each candidate's risk, and its difference from each leader's."""
-    lows, highs, bounds, excess = np.empty((4, len(question.columns)))
-    beaten = np.zeros(len(question.columns), bool)
+    count, pick = len(question.columns), question.pick
+    means, errors, below, above, one_sided, excess = np.empty((6, count))
+    beaten = np.zeros(count, bool)
     width = max(_CHUNK_CELLS // max(resamples.draws.shape), 1)
     by_candidate = np.ascontiguousarray(resamples.losses.T)
     level = question.pair_level
-    for start in range(0, len(beaten), width):
+    for start in range(0, count, width):
         chunk = slice(start, start + width)
         losses = by_candidate[chunk]
-        mean, error, pivots = _studentise(losses, resamples)
-        lows[chunk] = _limit(mean, -error, -pivots, question.interval_level)
-        highs[chunk] = _limit(mean, error, pivots, question.interval_level)
-        bounds[chunk] = _limit(mean, error, pivots, question.bound_level)
-        excess[chunk] = _excess_bounds(by_candidate[question.pick] - losses, resamples, level)
+        means[chunk], errors[chunk], pivots = _studentise(losses, resamples)
+        below[chunk] = _critical_values(-pivots, question.interval_level)
+        above[chunk] = _critical_values(pivots, question.interval_level)
+        one_sided[chunk] = _critical_values(pivots, question.bound_level)
+        excess[chunk] = _excess_bounds(by_candidate[pick] - losses, resamples, level)
         beaten[chunk] = excess[chunk] < 0
         for leader in question.leaders[1:]:
             differences = by_candidate[leader] - losses
@@ -38,8 +41,25 @@ def bootstrap_evidence(question: Question, resamples: Resamples) -> Evidence:
             if worth_testing.any():
                 bounded = _excess_bounds(differences[worth_testing], resamples, level)
                 beaten[chunk][worth_testing] = bounded < 0
-    bound = float(bounds[question.pick]) if np.ptp(by_candidate[question.pick]) else math.inf
-    return Evidence("bootstrap-t", bound, question.regret(excess), beaten, lows, highs)
+    rivals = ~beaten & (errors > 0)
+    bounds = _limits(means, errors, _at_least_usual(one_sided, rivals))
+    return Evidence(
+        method="bootstrap-t",
+        bound=float(bounds[pick]) if errors[pick] > 0 else math.inf,
+        regret=question.regret(excess),
+        beaten=beaten,
+        lows=_limits(means, -errors, _at_least_usual(below, rivals)),
+        highs=_limits(means, errors, _at_least_usual(above, rivals)),
+    )
+
+
+def _at_least_usual(critical: Floats, rivals: Flags) -> Floats:
+    """Raise each value to the upper quartile of the rivals' values, of which none rules alone."""
+    known = critical[rivals & np.isfinite(critical)]
+    if len(known) == 0:
+        return critical
+    under, over = (np.quantile(known, 0.75, method=side) for side in ("lower", "higher"))
+    return np.maximum(critical, min(over, _MOST_SWAY * under))
 
 
 def standard_errors(values: Floats, shares: Floats) -> Floats:
@@ -62,7 +82,8 @@ def _excess_bounds(differences: Floats, resamples: Resamples, level: float) -> F
     """
     cut = min(math.ceil(-math.log(level)), (differences.shape[1] - 1) // 3)
     floors = np.partition(differences, cut, axis=1)[:, [cut]]
-    return _limit(*_studentise(np.maximum(differences, floors), resamples), level)
+    means, errors, pivots = _studentise(np.maximum(differences, floors), resamples)
+    return _limits(means, errors, _critical_values(pivots, level))
 
 
 def _studentise(values: Floats, resamples: Resamples) -> tuple[Floats, Floats, Floats]:
@@ -91,8 +112,12 @@ def _studentise(values: Floats, resamples: Resamples) -> tuple[Floats, Floats, F
     return centre[:, 0] + scale * mean, scale * standard_errors(centred, shares), pivots
 
 
-def _limit(mean: Floats, error: Floats, pivots: Floats, level: float) -> Floats:
-    """mean + error × the upper `level` quantile of the pivots.
+def _limits(means: Floats, errors: Floats, critical: Floats) -> Floats:
+    return np.where(errors == 0, means, means + critical * errors)
+
+
+def _critical_values(pivots: Floats, level: float) -> Floats:
+    """The upper `level` quantile of each row.
 
     No affordable number of resamples reaches δ/n, so the far tail is continued as an exponential
     one. That is wider than the normal tail that the pivots have in the limit.
@@ -103,5 +128,4 @@ def _limit(mean: Floats, error: Floats, pivots: Floats, level: float) -> Floats:
     if level < _TAIL:
         mean_excess = tail[:, 1:].mean(axis=1) - quantile
         quantile = quantile + mean_excess * math.log(_TAIL / level)
-    quantile = np.where(np.isnan(quantile), np.inf, quantile)
-    return np.where(error == 0, mean, mean + quantile * error)
+    return np.where(np.isnan(quantile), np.inf, quantile)

@@ -39,7 +39,7 @@ class Resamples:
     def shares(self) -> Floats:
         """Each unit's share of the total weight."""
         weights = np.ones(len(self.losses)) if self.weights is None else self.weights
-        return weights / weights.sum()
+        return np.asarray(weights / weights.sum())
 
 
 def draw_counts(resamples: int, units: int, random: np.random.Generator) -> Floats:

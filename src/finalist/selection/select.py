@@ -133,8 +133,8 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
             return _Verdict("finite-sample", None, method(question), luck)
         evidence = bootstrap_evidence(question, resamples) if table.sampling.units > 3 else None
     obstacle = _bootstrap_obstacle(table, evidence)
-    if obstacle:
-        obstacle += " There is no bound, and the contenders are approximate."
+    if obstacle and len(question.columns) > 1:
+        obstacle += " The contenders are approximate."
     known_luck = luck if math.isfinite(luck) else None
     return _Verdict("none" if obstacle else "asymptotic", obstacle, evidence, known_luck)
 
@@ -142,8 +142,8 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
 def _bootstrap_obstacle(table: LossTable, evidence: Evidence | None) -> str | None:
     if table.origin == "cross-validated":
         return "Cross-validated losses depend on each other through their shared training rows."
-    if table.sampling.units < _FEWEST_UNITS:
-        return f"The bootstrap needs {_FEWEST_UNITS} independent units; there are {table.sampling.units}."
+    if (units := table.sampling.units) < _FEWEST_UNITS:
+        return f"The bootstrap needs {_FEWEST_UNITS} independent units; there are {units}."
     if evidence is None or not math.isfinite(evidence.bound):
         return "The pick's losses vary too little, or too wildly, for the bootstrap."
     return None

@@ -84,7 +84,7 @@ class _Walk:
 
     def solve(self) -> Solution:
         failed: dict[int, Floats] = {}
-        urgency = np.zeros(len(self.pulls))
+        urgency: Floats = np.zeros(len(self.pulls))
         while failed or len(self.points) < len(self.alphas):
             first, stop = len(self.points), min(len(self.points) + _BATCH, len(self.alphas))
             blocks, tail = self._shortlist([*failed, first - 1], stop - 1, urgency)
@@ -132,7 +132,7 @@ class _Walk:
         self.norms[index] = norm
 
     def _check(self, batch: list[int], blocks: Integers) -> tuple[dict[int, Floats], Floats]:
-        """The pulls at points where a block left off the shortlist spoils the gap, and their peak."""
+        """The pulls at each point that a block off the shortlist spoils, and their peak over α."""
         points = [self.points[index] for index in batch]
         pulls = self.problem.design.correlate(np.array([point.residual for point in points]))
         norms = self.problem.dual_norms(pulls)

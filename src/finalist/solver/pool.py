@@ -91,7 +91,8 @@ class Pool:
 
     def by_feature(self, coefs: Floats) -> tuple[Integers, Floats]:
         """From points × pool columns: the features ever used, and points × those features."""
-        features, values = [np.empty(0, np.int64)], [np.empty((len(coefs), 0))]
+        features: list[Integers] = [np.empty(0, np.int64)]
+        values: list[Floats] = [np.empty((len(coefs), 0))]
         for span, members, axes in self._chunks:
             part = coefs[:, span].reshape(len(coefs), len(members), -1)
             used = part.any(axis=(0, 2))

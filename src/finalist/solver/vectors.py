@@ -72,7 +72,7 @@ def total(vector: Floats) -> float:
 
 @leaf
 def is_zero(vector: Floats) -> bool:
-    for index in range(len(vector)):
+    for index in range(len(vector)):  # noqa: SIM110 (Numba has no generators here)
         if vector[index] != 0:
             return False
     return True

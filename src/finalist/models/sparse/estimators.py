@@ -109,7 +109,7 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         self.selection_ = fit.selection
         self.holdout_ = fit.holdout.selection if fit.holdout else None
         self.n_features_in_ = len(model.encoding.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.encoding.named:
             self.feature_names_in_ = np.array(model.encoding.columns, dtype=object)
         if model.classes is not None:

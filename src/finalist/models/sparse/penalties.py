@@ -106,7 +106,7 @@ def _positions(groups: Groups, columns: Sequence[str]) -> dict[str, list[int]]:
     for name, group in named:
         if not isinstance(group, Iterable) or isinstance(group, str) or len(group) == 0:
             raise InputError(f"{name!r} must be a list of one or more columns; got {group!r}.")
-        listed = group.tolist() if isinstance(group, np.ndarray) else list(group)
+        listed: list[Any] = group.tolist() if isinstance(group, np.ndarray) else list(group)
         if set(map(type, listed)) == {int} and 0 <= min(listed) <= max(listed) < len(columns):
             members[name] = listed
             continue
@@ -142,5 +142,5 @@ def _weights(
         raise InputError(f"Give {len(names):,} penalty weights; got shape {np.shape(weights)}.")
     values = as_finite(weights, "weights")
     if values.min() <= 0:
-        raise InputError(f"The weight of {names[values.argmin()]!r} must be positive.")
+        raise InputError(f"The weight of {names[int(values.argmin())]!r} must be positive.")
     return values
