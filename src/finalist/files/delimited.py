@@ -27,9 +27,9 @@ class Delimited:
 
     @classmethod
     def of(cls, content: bytes) -> Self:
-        decoded = from_bytes(
-            content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-        ).best()
+        readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+        # Valid UTF-8 is UTF-8, even where another reading looks more like prose.
+        decoded = max(readings, key=lambda each: each.encoding == "utf_8", default=None)
         if decoded is None or "\0" in (text := str(decoded)):
             raise InputError("This is not a CSV, TSV or Parquet file.", "Save it as one of those.")
         text = io.StringIO(text, newline=None).read()

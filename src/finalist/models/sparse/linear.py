@@ -66,4 +66,4 @@ class LinearModel:
 
 def labels_of(predictor: Floats, classes: Array) -> Array:
     """The likelier of two classes; the earlier on a tie."""
-    return np.where(predictor > 0, classes[1], classes[0])
+    return np.asarray(classes[(predictor > 0).astype(int)])

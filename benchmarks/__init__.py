@@ -1,0 +1,1 @@
+"""Timings beside peers, and coverage simulations. See docs/benchmarks.md."""
