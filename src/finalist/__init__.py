@@ -11,10 +11,17 @@ if TYPE_CHECKING:
     from finalist.errors import PredictorError as PredictorError
     from finalist.files.saved import load as load
     from finalist.files.saved import save as save
+    from finalist.models.search import Search as Search
     from finalist.risk.evaluate import evaluate as evaluate
     from finalist.risk.losses import cost_matrix as cost_matrix
     from finalist.risk.losses import pinball as pinball
     from finalist.risk.table import LossTable as LossTable
+    from finalist.selection.confidence import ConfidenceSet as ConfidenceSet
+    from finalist.selection.confidence import confidence_set as confidence_set
+    from finalist.selection.planning import plan as plan
+    from finalist.selection.planning import plan_from_pilot as plan_from_pilot
+    from finalist.selection.racing.race import Race as Race
+    from finalist.selection.racing.race import race as race
     from finalist.selection.result import Selection as Selection
     from finalist.selection.rule import erm as erm
     from finalist.selection.select import select as select
@@ -23,17 +30,24 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
+    "ConfidenceSet": "selection.confidence",
     "ConvergenceWarning": "errors",
     "DataWarning": "errors",
     "InputError": "errors",
     "LossTable": "risk.table",
     "PredictorError": "errors",
+    "Race": "selection.racing.race",
+    "Search": "models.search",
     "Selection": "selection.result",
+    "confidence_set": "selection.confidence",
     "cost_matrix": "risk.losses",
     "erm": "selection.rule",
     "evaluate": "risk.evaluate",
     "load": "files.saved",
     "pinball": "risk.losses",
+    "plan": "selection.planning",
+    "plan_from_pilot": "selection.planning",
+    "race": "selection.racing.race",
     "save": "files.saved",
     "select": "selection.select",
 }

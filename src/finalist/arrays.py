@@ -1,7 +1,7 @@
 """Callers' arrays, mappings and data frames as checked NumPy arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -46,6 +46,24 @@ def _column_values(column: Any) -> Array:
     if values.dtype == object:
         return np.where(column.is_null().to_numpy(), np.array(None), values)
     return values
+
+
+def row_count(X: Any) -> int:
+    """Of a list, an array, a data frame or a mapping of columns."""
+    if isinstance(X, Mapping) and X:
+        return row_count(next(iter(X.values())))
+    if isinstance(X, str) or not (getattr(X, "shape", None) or hasattr(X, "__len__")):
+        raise InputError(f"X must be a list, an array or a data frame; got {type(X).__name__}.")
+    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
+def take_rows(X: Any, rows: Integers) -> Any:
+    """Those rows, in a container of X's own kind."""
+    if isinstance(X, Mapping):
+        return {name: take_rows(column, rows) for name, column in X.items()}
+    if isinstance(X, Sequence):
+        return [X[row] for row in rows.tolist()]
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
 
 
 def distinct_names(names: Iterable[object]) -> list[str]:

@@ -38,9 +38,20 @@ class CellError(InputError):
         """The same error, in `column` unless it already names one."""
         return CellError(self.row, self.column or column, self.problem, self.remedy)
 
+    def at_row(self, row: int) -> "CellError":
+        """The same error, for a caller who knows where the rows came from."""
+        return CellError(row, self.column, self.problem, self.remedy)
 
-class PredictorError(RuntimeError):
-    """A candidate raised an exception, which is this one's `__cause__`."""
+
+class PredictorError(ValueError, TypeError):
+    """A candidate raised an exception, which is this one's `__cause__`.
+
+    Its bases are what scikit-learn's users catch when an estimator refuses its input.
+    """
+
+    @classmethod
+    def of(cls, name: str, error: Exception) -> "PredictorError":
+        return cls(f"{name!r} failed: {type(error).__name__}: {error}")
 
 
 class ConvergenceWarning(UserWarning):

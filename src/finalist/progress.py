@@ -1,4 +1,4 @@
-"""How long jobs tell a caller what they are doing, without printing anything themselves."""
+"""How long jobs tell a caller what they are doing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,3 +21,18 @@ def listening(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def progress_bar(shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
+    """Yield a function of (caption, done, total), which draws only on a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    hidden = not (shown and (console.is_terminal or console.is_jupyter))
+    with Progress(console=console, transient=True, disable=hidden, redirect_stdout=False) as bar:
+        task = bar.add_task("")
+        yield lambda caption, done, total: bar.update(
+            task, description=caption, completed=done, total=total
+        )

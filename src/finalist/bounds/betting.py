@@ -17,7 +17,7 @@ from typing import Self
 
 import numpy as np
 
-from finalist.arrays import Floats
+from finalist.arrays import Floats, Integers
 
 _STAKE_LEVELS = 16
 _HALVINGS = 30
@@ -46,13 +46,15 @@ class Histograms:
             np.zeros((columns, len(levels), _resolution(most_units) + 1)), levels, most_units
         )
 
-    def add(self, values: Floats, stakes: Floats | None = None) -> None:
-        """Count a block of units × columns."""
+    def add(
+        self, values: Floats, stakes: Floats | None = None, columns: Integers | None = None
+    ) -> None:
+        """Count a block of units × columns, or of units × the given `columns` only."""
         steps = self.counts.shape[2] - 1
         upper_share = values * steps
         cells = np.minimum(upper_share.astype(np.intp), steps - 1)
         upper_share -= cells
-        cells += np.arange(len(self.counts)) * self.counts[0].size
+        cells += (np.arange(len(self.counts)) if columns is None else columns) * self.counts[0].size
         if stakes is None or len(self.stakes) == 1:
             self._spread(cells, None, upper_share)
             return
@@ -99,8 +101,12 @@ class Histograms:
         counts = self.counts[:, stake, value]
         values = value[:, None] / (self.counts.shape[2] - 1)
         gains = self.stakes[stake, None] * (claims - values) / (1 - claims)
-        bets = 0.9 * 0.5 ** np.arange(math.ceil(math.log2(self.most_units) / 2) + 1)
-        return np.stack([counts @ np.log1p(bet * gains) for bet in bets])
+        return np.stack([counts @ np.log1p(bet * gains) for bet in bets_for(self.most_units)])
+
+
+def bets_for(units: int) -> Floats:
+    """The grid of λ, down to about 1/√units."""
+    return 0.9 * 0.5 ** np.arange(math.ceil(math.log2(units) / 2) + 1)
 
 
 def _resolution(units: int) -> int:

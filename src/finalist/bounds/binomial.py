@@ -7,12 +7,13 @@ from numpy.typing import ArrayLike
 from scipy.special import betaincc, betainccinv, betaincinv
 
 from finalist.arrays import Floats, Integers
+from finalist.errors import InputError
 
 _SCREENING_SHARE = 0.1  # of δ, spent on finding which candidates could have won
 _MOST_ROUNDS = 50
 
 
-def binomial_upper(errors: ArrayLike, rows: int, level: float) -> Floats:
+def binomial_upper(errors: ArrayLike, rows: int | Integers, level: float) -> Floats:
     """Clopper–Pearson: the true rate exceeds this with probability at most `level`."""
     count = np.asarray(errors, dtype=float)
     return np.where(count < rows, betainccinv(count + 1, np.maximum(rows - count, 1), level), 1.0)
@@ -22,6 +23,25 @@ def binomial_lower(errors: ArrayLike, rows: int, level: float) -> Floats:
     """Clopper–Pearson: the true rate is below this with probability at most `level`."""
     count = np.asarray(errors, dtype=float)
     return np.where(count > 0, betaincinv(np.maximum(count, 1), rows - count + 1, level), 0.0)
+
+
+def hypergeometric_upper(errors: int, drawn: int, pool: int, level: float) -> int:
+    """The errors in a whole pool, from those among `drawn` of its rows taken at random.
+
+    The true number exceeds this with probability at most `level`.
+    """
+    from scipy.stats import hypergeom
+
+    if not 0 <= errors <= drawn <= pool:
+        raise InputError(f"Need 0 ≤ errors ≤ drawn ≤ pool; got {errors}, {drawn} and {pool}.")
+    possible = range(errors, pool - drawn + errors + 1)
+    return (
+        errors
+        - 1
+        + bisect_left(
+            possible, True, key=lambda k: bool(hypergeom.cdf(errors, pool, k, drawn) <= level)
+        )
+    )
 
 
 def binomial_cdf(count: ArrayLike, rows: ArrayLike, rate: ArrayLike) -> Floats:

@@ -6,6 +6,7 @@ import typer
 
 from finalist import __version__
 from finalist.cli.fit import fit
+from finalist.cli.plan import plan
 from finalist.cli.predict import predict
 from finalist.cli.running import command
 from finalist.cli.select import select
@@ -20,6 +21,7 @@ app = typer.Typer(
 app.command()(command(select))
 app.command()(command(fit))
 app.command()(command(predict))
+app.command()(command(plan))
 
 
 def _show_version(asked: bool) -> None:

@@ -32,9 +32,7 @@ def fit(
         str | None,
         Option(metavar="NAME", help="What models are compared by: squared or brier unless told."),
     ] = None,
-    tolerance: Annotated[
-        float, Option(metavar="X", help="Pick the sparsest model within X of the least loss.")
-    ] = 0.0,
+    tolerance: options.Tolerance = "0",
     cv: Annotated[int, Option(metavar="N", help="The number of folds.")] = 5,
     holdout: Annotated[
         float | None,
@@ -83,7 +81,7 @@ def fit(
         objective = Objective(norm, family or default_family(y))
         row_weights = sheet.values(weights, "") if weights else None
         sample = Sample.checked(X, y, objective.family, row_weights, None)
-        tuning = Tuning(None, cv, tolerance, loss, holdout, confidence, seed)
+        tuning = Tuning(None, cv, options.tolerance_of(tolerance), loss, holdout, confidence, seed)
         result = fit_sparse(sample, objective, tuning)
     selection = result.selection
     assert selection is not None

@@ -1,9 +1,11 @@
 """Options that mean the same in every command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
+
+from finalist.errors import InputError
 
 File = Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV or Parquet file with a header.")]
 Id = Annotated[str | None, Option("--id", metavar="COL", help="The column that names each row.")]
@@ -22,3 +24,56 @@ Weights = Annotated[str | None, Option(metavar="COL", help="A weight for each ro
 Confidence = Annotated[float, Option(metavar="P", help="The confidence of each statement.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="Seeds the splits and resamples.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Tolerance = Annotated[
+    str,
+    Option(metavar="X|1se", help="Pick the first within X, or one standard error, of the best."),
+]
+
+# What a file of results holds.
+Target = Annotated[
+    str | None, Option(metavar="COL", help="The true outcome; other columns are predictions.")
+]
+Losses = Annotated[bool, Option("--losses", help="Columns are losses: lower wins.")]
+Scores = Annotated[bool, Option("--scores", help="Columns are scores: higher wins.")]
+Loss = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="zero-one, brier, log, hinge, squared, absolute, pinball (or pinball:0.9), or "
+        "poisson. Labels get zero-one and probabilities get brier unless told.",
+    ),
+]
+Threshold = Annotated[
+    float | None, Option(metavar="X", help="Predict the later of two classes from X up.")
+]
+Range = Annotated[
+    tuple[float, float] | None,
+    Option("--range", metavar="LOW HIGH", help="What any row's loss or score could be."),
+]
+Model = Annotated[
+    str | None, Option(metavar="COL", help="In a long table, the column that names the candidate.")
+]
+Value = Annotated[
+    str | None, Option(metavar="COL", help="In a long table, its score, loss or prediction.")
+]
+
+# How its rows were sampled.
+MaxWeight = Annotated[
+    float | None, Option(metavar="W", help="The largest weight that any row could have.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="COL", help="Rows that share this may depend on each other.")
+]
+Average = Annotated[Literal["rows", "clusters"], Option(help="Give equal weight to each of these.")]
+Time = Annotated[
+    str | None, Option(metavar="COL", help="Numbers or ISO dates, if the rows form a series.")
+]
+
+
+def tolerance_of(text: str) -> float | Literal["1se"]:
+    try:
+        return "1se" if text.lower() == "1se" else float(text)
+    except ValueError:
+        raise InputError(
+            f"The tolerance must be a number or 1se; got {text!r}.", "For two points, give 0.02."
+        ) from None

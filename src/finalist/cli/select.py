@@ -1,58 +1,45 @@
 """finalist select"""
 
 import math
+from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
 from finalist.cli import options
+from finalist.cli.results import read_results
 from finalist.cli.running import NO_FINITE_RISK
 from finalist.errors import InputError
 
 
 def select(
+    context: Context,
     file: options.File,
-    target: Annotated[
-        str | None, Option(metavar="COL", help="The true outcome; other columns are predictions.")
+    target: options.Target = None,
+    losses: options.Losses = False,
+    scores: options.Scores = False,
+    loss: options.Loss = None,
+    threshold: options.Threshold = None,
+    value_range: options.Range = None,
+    model: options.Model = None,
+    value: options.Value = None,
+    order_by: Annotated[
+        str | None, Option(metavar="COL", help="In a long table, prefer the lowest mean of this.")
     ] = None,
-    losses: Annotated[bool, Option("--losses", help="Columns are losses: lower wins.")] = False,
-    scores: Annotated[bool, Option("--scores", help="Columns are scores: higher wins.")] = False,
-    loss: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="zero-one, brier, log, hinge, squared, absolute, pinball (or pinball:0.9), or "
-            "poisson. Labels get zero-one and probabilities get brier unless told.",
-        ),
+    costs: Annotated[
+        Path | None, Option(metavar="FILE", help="Prefer the cheapest, by a table of model, cost.")
     ] = None,
-    threshold: Annotated[
-        float | None, Option(metavar="X", help="Predict the later of two classes from X up.")
-    ] = None,
-    value_range: Annotated[
-        tuple[float, float] | None,
-        Option("--range", metavar="LOW HIGH", help="What any row's loss or score could be."),
-    ] = None,
-    tolerance: Annotated[
-        float, Option(metavar="X", help="Pick the first candidate within X of the best.")
-    ] = 0.0,
+    tolerance: options.Tolerance = "0",
     confidence: options.Confidence = 0.95,
     guarantee: Annotated[
         Literal["finite-sample", "asymptotic"] | None,
         Option(help="Insist on this kind. By default, the strongest that holds."),
     ] = None,
     weights: options.Weights = None,
-    max_weight: Annotated[
-        float | None, Option(metavar="W", help="The largest weight that any row could have.")
-    ] = None,
-    cluster: Annotated[
-        str | None, Option(metavar="COL", help="Rows that share this may depend on each other.")
-    ] = None,
-    average: Annotated[
-        Literal["rows", "clusters"], Option(help="Give equal weight to each of these.")
-    ] = "rows",
-    time: Annotated[
-        str | None, Option(metavar="COL", help="Numbers or ISO dates, if rows form a series.")
-    ] = None,
+    max_weight: options.MaxWeight = None,
+    cluster: options.Cluster = None,
+    average: options.Average = "rows",
+    time: options.Time = None,
     id_column: options.Id = None,
     ignore: options.Ignore = None,
     only: options.Only = None,
@@ -63,34 +50,35 @@ def select(
     """Pick one candidate from a table, and bound its risk.
 
     FILE has a row for each example and a column for each candidate, the most preferred first.
+    A long table has a row for each candidate and example instead.
 
     \b
     finalist select results.csv --scores
     finalist select predictions.csv --target label --tolerance 0.005
+    finalist select runs.csv --scores --model model --value score --order-by cost --tolerance 1se
     """
-    if (target is not None) + losses + scores != 1:
-        raise InputError(
-            "Say what the columns hold.", "Give one of `target=`, `losses=` or `scores=`."
-        )
-    if target is None and (loss is not None or threshold is not None):
-        raise InputError("A loss or a threshold applies to predictions.", "Give `target=`.")
+    if costs and order_by:
+        raise InputError("Only one thing can set the order.", "Drop `costs=` or `order_by=`.")
 
-    from finalist.files.candidates import RowColumns, Values, read_table
-    from finalist.files.roles import ColumnChoice
+    from finalist.files.costs import read_costs
     from finalist.report.as_json import as_json
     from finalist.report.selection_text import selection_text
     from finalist.selection.select import select
 
-    table = read_table(
-        file,
-        Values(target, scores, loss, threshold, value_range),
-        RowColumns(weights, max_weight, cluster, average, time),
-        ColumnChoice(id_column, ignore or (), only or (), categorical or ()),
-    )
+    rule, table = options.tolerance_of(tolerance), read_results(file, context.params)
     selection = select(
-        table, tolerance=tolerance, confidence=confidence, guarantee=guarantee, random_state=seed
+        table.ordered_by(read_costs(costs)) if costs else table,
+        tolerance=rule,
+        confidence=confidence,
+        guarantee=guarantee,
+        random_state=seed,
     )
-    order = "that of --columns" if only else "that of the file's columns"
+    if costs or order_by:
+        order = f"ascending mean {order_by}" if order_by else "ascending cost"
+    else:
+        order = "that of " + (
+            "--columns" if only else "the file's " + ("lines" if model else "columns")
+        )
     print(as_json(selection) if json else selection_text(selection, order))
     if not math.isfinite(selection.estimate):
         raise Exit(NO_FINITE_RISK)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from finalist.errors import InputError, listing, point_out
-from finalist.files.sheet import Sheet, is_id_name
+from finalist.files.sheet import Sheet, find_name, is_id_name
 
 _INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 _COUNTER_NAME = re.compile(r"index|idx|row|n|no\.?|#|example|item", re.IGNORECASE)
@@ -67,9 +67,16 @@ class ColumnChoice:
 
 
 def find_all(sheet: Sheet, entries: Iterable[str]) -> list[str]:
-    """The columns that `entries` name. A name that itself has a comma stays whole."""
-    parts = ([entry] if entry in sheet.columns else entry.split(",") for entry in entries)
-    return list(dict.fromkeys(sheet.find(name) for part in parts for name in part if name))
+    """The columns that `entries` name."""
+    return find_names(entries, sheet.columns, f"{sheet.path} has no column")
+
+
+def find_names(entries: Iterable[str], known: Collection[str], lacking: str) -> list[str]:
+    """Entries are split at commas, but a known name that itself has one stays whole."""
+    parts = ([entry] if entry in known else entry.split(",") for entry in entries)
+    return list(
+        dict.fromkeys(find_name(name, known, lacking) for part in parts for name in part if name)
+    )
 
 
 def _is_counter(sheet: Sheet, name: str) -> bool:

@@ -1,7 +1,7 @@
 """A table read from a file, which can say where in the file a bad value stands."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from finalist.arrays import Array, Flags, Floats, refuse_first, refuse_mixed
+from finalist.arrays import Array, Flags, Floats, Integers, refuse_first, refuse_mixed
 from finalist.errors import CellError, InputError, suggestion
 from finalist.files.cells import NUMBER_LIKE, TRUTHS
 
@@ -33,12 +33,7 @@ class Sheet:
 
     def find(self, name: str) -> str:
         """The column called `name`, or else the only one that differs from it in letter case."""
-        if name in self.columns:
-            return name
-        alike = [each for each in self.columns if each.casefold() == name.strip().casefold()]
-        if len(alike) != 1:
-            raise InputError(f"{self.path} has no column {name!r}.", suggestion(name, self.columns))
-        return alike[0]
+        return find_name(name, self.columns, f"{self.path} has no column")
 
     def cells(self, name: str) -> Array:
         """A column as text, with "" where it is empty."""
@@ -81,6 +76,14 @@ class Sheet:
         whole = (numbers == np.round(numbers)).all() and np.abs(numbers).max() < _LARGEST_EXACT
         return numbers.astype(np.int64) if whole else numbers
 
+    def take(self, rows: Integers) -> "Sheet":
+        """Those rows, which still know their place in the file."""
+        columns = {
+            name: Column(cells.gather(rows), numbers[rows], is_number[rows])
+            for name, (cells, numbers, is_number) in self.columns.items()
+        }
+        return Sheet(self.path, columns, len(rows), lambda row: self.place_of(int(rows[row])))
+
     @contextmanager
     def locating(self, columns: Mapping[str, str | None] | None = None) -> Iterator[None]:
         """Restate errors about a cell in the file's terms. `columns` maps parameters to names."""
@@ -92,6 +95,16 @@ class Sheet:
                 name = (columns or {}).get(name) or name
             place = f"{self.path}, {self.place_of(error.row)}, column {name!r}"
             raise InputError(f"{place}: {error.problem}", error.remedy) from None
+
+
+def find_name(name: str, known: Collection[str], lacking: str) -> str:
+    """`lacking` opens the error if `name` is not known, even in another letter case."""
+    if name in known:
+        return name
+    alike = [each for each in known if each.casefold() == name.strip().casefold()]
+    if len(alike) != 1:
+        raise InputError(f"{lacking} {name!r}.", suggestion(name, known))
+    return alike[0]
 
 
 def is_id_name(name: str) -> bool:

@@ -69,7 +69,7 @@ def from_record(record: dict[str, Any], arrays: dict[str, Array]) -> SparseFit:
 
 def _selection(record: dict[str, Any]) -> Selection:
     candidates = tuple(
-        Candidate(each["name"], each["estimate"], each["interval"] and tuple(each["interval"]))
+        Candidate(**{**each, "interval": each["interval"] and tuple(each["interval"])})
         for each in record["candidates"]
     )
     listed = {name: tuple(record[name]) for name in ("contenders", "assumptions")}

@@ -43,8 +43,10 @@ class Figures:
     def difference(self, value: float) -> str:
         return f"{100 * value:.{self.digits}f} points" if self.percent else f"{value:.3g}"
 
-    def tolerance(self, value: float) -> str:
+    def tolerance(self, value: float | str) -> str:
         """As the user gave it."""
+        if isinstance(value, str):
+            return "one standard error"
         if not self.percent:
             return f"{value:.6g}"
         return f"{100 * value:.4g} point{'' if value == 0.01 else 's'}"

@@ -4,6 +4,7 @@ import math
 
 from finalist.errors import printable
 from finalist.report.figures import Figures, aligned, counted
+from finalist.risk.sampling import FEWEST_UNITS
 from finalist.selection.result import Candidate, Selection
 
 _MOST_NAMED = 6
@@ -17,6 +18,7 @@ def selection_text(selection: Selection, order: str) -> str:
         _verdict(selection, figures),
         _setting(selection, figures, order),
         _table(selection, figures),
+        *([_frontier(selection, figures)] if selection.frontier else []),
         guarantee_lines(selection),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs)
@@ -63,10 +65,14 @@ def _verdict(selection: Selection, figures: Figures) -> list[str]:
             f"{printable(selection.best)}, on these rows"
             + (f"; up to {worse} worse on new data." if worse else ".")
         )
+    if selection.frontier is not None:
+        lines.append(_cost(selection))
     if selection.corrected is not None and count > 1:
         lines.append(
             f"Without the winner's luck, expect about {figures.level(selection.corrected)}."
         )
+    if selection.units < selection.rows:
+        lines.append(_units(selection))
     lines.append(bound_sentence(selection, figures))
     if selection.regret and count > 1:
         worse = figures.difference(selection.regret)
@@ -74,6 +80,20 @@ def _verdict(selection: Selection, figures: Figures) -> list[str]:
     if len(selection.contenders) < count:
         lines.append(_contenders(selection))
     return lines
+
+
+def _cost(selection: Selection) -> str:
+    costs = {each.name: f"{each.cost:.3g}" for each in selection.candidates}
+    if selection.pick == selection.best:
+        return f"It costs {costs[selection.pick]}."
+    return f"It costs {costs[selection.pick]}, against the top scorer's {costs[selection.best]}."
+
+
+def _units(selection: Selection) -> str:
+    units = counted(selection.units, "independent unit")
+    if selection.units >= FEWEST_UNITS:
+        return f"The rows form {units}."
+    return f"The rows form only {units}, so little can be promised, however many rows each has."
 
 
 def _contenders(selection: Selection) -> str:
@@ -93,6 +113,16 @@ def _setting(selection: Selection, figures: Figures, order: str) -> list[str]:
     ]
 
 
+def _frontier(selection: Selection, figures: Figures) -> list[str]:
+    named = {candidate.name: candidate for candidate in selection.candidates}
+    rows = [
+        [f"{named[name].cost:.3g}", figures.level(named[name].estimate), printable(name)]
+        for name in selection.frontier or ()
+    ]
+    head = "The frontier: on these rows, nothing as cheap does better than each of these."
+    return [head, *aligned([["cost", selection.measure, "candidate"], *rows])]
+
+
 def _best_first(selection: Selection) -> list[Candidate]:
     sign = -1 if selection.higher_is_better else 1
     return sorted(selection.candidates, key=lambda candidate: sign * candidate.estimate)
@@ -101,12 +131,16 @@ def _best_first(selection: Selection) -> list[Candidate]:
 def _table(selection: Selection, figures: Figures) -> list[str]:
     tabled = {selection.pick, *(each.name for each in _best_first(selection)[:_MOST_TABLED])}
     contenders, bounded = set(selection.contenders), selection.bound is not None
-    rows = [["", "#", selection.measure, *["from", "to"] * bounded, "candidate"]]
+    costed = selection.frontier is not None
+    rows = [
+        ["", "#", selection.measure, *["from", "to"] * bounded, *["cost"] * costed, "candidate"]
+    ]
     for position, candidate in enumerate(selection.candidates, 1):
         if candidate.name in tabled:
             mark = ">" * (candidate.name == selection.pick) + "*" * (candidate.name in contenders)
             values = map(figures.level, [candidate.estimate, *(candidate.interval or ())])
-            rows.append([mark, str(position), *values, printable(candidate.name)])
+            cost = [f"{candidate.cost:.3g}"] if costed else []
+            rows.append([mark, str(position), *values, *cost, printable(candidate.name)])
     key = "> the pick; * could be the true best" + "; the intervals hold all together" * bounded
     hidden = len(selection.candidates) - len(tabled)
     return [*aligned(rows), key + "."] + [f"--json lists the other {hidden:,} too."] * (hidden > 0)

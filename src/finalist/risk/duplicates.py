@@ -1,10 +1,11 @@
 """Rows that are copies of each other, and so must stay on one side of every split."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
-from finalist.arrays import Array, Integers
+from finalist.arrays import Array, Integers, named_columns
 
 _CHANCE_SHARE = 0.9
 _GLANCE = 8  # columns
@@ -27,13 +28,36 @@ def duplicate_clusters(columns: Sequence[Array]) -> Integers | None:
     return np.argsort(np.argsort(first))[labels]
 
 
+def copies_in(X: Any, y: Array) -> Integers | None:
+    """As `duplicate_clusters`, for whatever an estimator may take as X."""
+    if columns := named_columns(X):
+        return duplicate_clusters([y, *columns.values()])
+    if hasattr(X, "tocsr"):
+        identities = X @ np.random.default_rng(0).random(X.shape[1])
+    elif isinstance(X, Sequence) and not all(np.shape(row) == np.shape(X[0]) != () for row in X):
+        identities = _codes(X)
+    else:
+        return duplicate_clusters([y, *np.asarray(X).reshape(len(y), -1).T])
+    distinct, labels = np.unique(_row_hashes([y, identities]), return_inverse=True)
+    return None if len(distinct) == len(y) else labels
+
+
+def _content(row: Any) -> bytes:
+    return row.tobytes() if isinstance(row, np.ndarray) else repr(row).encode()
+
+
 def _row_hashes(columns: Sequence[Array], reorder: Callable[[Array], Array] = np.asarray) -> Array:
     hashes: Array = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         numeric = column.dtype.kind in "biuf"
-        numbers = column if numeric else np.unique(column.astype(str), return_inverse=True)[1]
+        numbers = column if numeric else _codes(column)
         hashes ^= reorder(np.add(numbers, 0.0, dtype=float)).view(np.uint64)  # −0.0 + 0.0 is 0.0
         hashes ^= hashes >> np.uint64(31)
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(29)
     return hashes
+
+
+def _codes(column: Iterable[Any]) -> Array:
+    seen: dict[bytes, int] = {}
+    return np.array([seen.setdefault(_content(value), len(seen)) for value in column])

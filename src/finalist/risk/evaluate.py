@@ -69,6 +69,6 @@ def predict(model: Any, name: str, X: Any, loss: Loss) -> Prediction:
     try:
         values = np.asarray(function(X))
     except Exception as error:
-        raise PredictorError(f"{name!r} failed: {type(error).__name__}: {error}") from error
+        raise PredictorError.of(name, error) from error
     classes = getattr(model, "classes_", None) if loss.reads in _METHODS else None
     return Prediction(values, None if classes is None else np.array(list(classes)))

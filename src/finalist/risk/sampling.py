@@ -19,6 +19,10 @@ from finalist.errors import InputError
 
 Average = Literal["rows", "clusters"]
 
+FEWEST_UNITS = 30
+"""With fewer, a bootstrap promises nothing."""
+SHORTEST_BLOCK = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Sampling:
@@ -66,11 +70,15 @@ class Sampling:
 
     @cached_property
     def unit_of_row(self) -> Integers | None:
-        """None when each row is a unit. T distinct times make about √T blocks."""
+        """None when each row is a unit. T distinct times make about √T blocks.
+
+        The bootstrap needs 30 of them, so it gets that many as soon as each can span 8 times.
+        """
         if self.time is None:
             return self.clusters
         times = int(self.time.max()) + 1
-        return self.time * round(math.sqrt(times)) // times
+        fewest = FEWEST_UNITS if times >= FEWEST_UNITS * SHORTEST_BLOCK else 1
+        return self.time * max(round(math.sqrt(times)), fewest) // times
 
     @cached_property
     def row_divisors(self) -> Integers | None:

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from finalist.arrays import Array, Integers
+from finalist.arrays import Array, Floats, Integers
 from finalist.errors import InputError
 from finalist.risk.folds import Fold
+from finalist.risk.sampling import Sampling
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,16 @@ class Splits:
     y: Array
     stratify: bool
     clusters: Integers | None
+    weights: Floats | None = None
+
+    @classmethod
+    def of(cls, sampling: Sampling, y: Array, stratify: bool, copies: Integers | None) -> Self:
+        """The rows that have weight. Clusters that share a copy of a row become one."""
+        weights, clusters = sampling.weights, sampling.clusters
+        rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
+        if clusters is not None and copies is not None:
+            return cls(rows, y, stratify, _joined(clusters, copies), weights)
+        return cls(rows, y, stratify, copies if clusters is None else clusters, weights)
 
     def hold_out(self, share: float, random: np.random.Generator) -> tuple[Self, Integers]:
         """What is left to split, and the rows of a simple random sample of the clusters.
@@ -61,9 +72,19 @@ class Splits:
         _, first_row, cluster_of_row, sizes = np.unique(self._units, True, True, True)
         if not 2 <= folds <= len(sizes):
             raise InputError(
-                f"Cannot make {folds} folds of {len(sizes):,} sample rows that are distinct.",
+                f"Cannot make {folds} folds of {len(sizes):,} sample rows or clusters.",
                 "Set `cv=` to at least 2 and at most that number.",
             )
-        strata = self.y[self.rows[first_row]] * self.stratify
+        strata = np.unique(self.y[self.rows[first_row]], return_inverse=True)[1] * self.stratify
         order = np.lexsort((random.permutation(len(sizes)), -sizes, strata))
         return (np.argsort(order) % folds)[cluster_of_row]
+
+
+def _joined(first: Integers, second: Integers) -> Integers:
+    """One label for all rows that are linked through either kind of label."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows = len(first)
+    links = coo_array((np.ones(rows), (first, rows + second)), shape=(2 * rows, 2 * rows))
+    return np.unique(connected_components(links, directed=False)[1][first], return_inverse=True)[1]

@@ -1,6 +1,7 @@
 """The loss table: rows × ordered, named candidates."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, Literal, Self, get_args
 
@@ -17,6 +18,7 @@ from finalist.arrays import (
     refuse_first,
 )
 from finalist.errors import InputError
+from finalist.risk.costs import mean_costs
 from finalist.risk.losses import LossLike
 from finalist.risk.measure import Measure
 from finalist.risk.predictions import default_names, prediction_losses
@@ -77,6 +79,7 @@ class LossTable:
         self.origin = origin
         self.sampling = Sampling.checked(self.rows, weights, max_weight, clusters, average, time)
         self.copy_of = np.arange(len(self.names)) if copy_of is None else np.asarray(copy_of)
+        self.costs: Floats | None = None
         self.measure = (measure or Measure()).within(range)
         self.magnitudes = self._check_values()
         self.pass_fail_assumed = self.measure.range is None and self._only_zeros_and_ones()
@@ -126,6 +129,30 @@ class LossTable:
             if len(values):
                 yield rows, np.multiply(values, self.measure.sign, dtype=float, order="C")
 
+    def ordered_by(self, costs: Any) -> Self:
+        """The same table with its candidates in ascending order of mean cost.
+
+        `costs` has a number for each candidate, or one for each row and candidate: as a mapping
+        or data frame by name, or as an array in the table's order. Ties keep their order.
+        """
+        means = mean_costs(costs, self.names, self.sampling)
+        order = np.argsort(means, kind="stable")
+        _, first, copy_of = np.unique(self.copy_of[order], True, True)
+        table = copy(self)
+        table.values, table.names = self.values[:, order], tuple(self.names[j] for j in order)
+        table.costs, table.magnitudes, table.copy_of = (
+            means[order],
+            self.magnitudes[order],
+            first[copy_of],
+        )
+        return table
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        """The losses: a score's are its distance below the top of its range, or below zero."""
+        top = self.measure.range[1] if self.measure.range and self.measure.bounded else 0.0
+        losses = top - self.values.astype(float) if self.measure.higher_is_better else self.values
+        return np.array(losses, dtype)
+
     def __repr__(self) -> str:
         return f"<LossTable: {self.measure.name}, {self.rows:,} rows × {len(self.names):,}>"
 
@@ -152,6 +179,15 @@ class LossTable:
     def _only_zeros_and_ones(self) -> bool:
         blocks = (self.values[span] for span in self._spans(len(self.names)))
         return all(((block == 0) | (block == 1)).all() for block in blocks)
+
+
+def checked_table(table: object) -> LossTable:
+    if not isinstance(table, LossTable):
+        raise InputError(
+            f"A LossTable is needed; got {type(table).__name__}.",
+            "Wrap losses in LossTable(...), or scores in LossTable.from_scores(...).",
+        )
+    return table
 
 
 def _named_matrix(table: Any, names: Iterable[object] | None) -> tuple[Array, tuple[str, ...]]:

@@ -35,6 +35,8 @@ class Target:
     """The true outcome of each row."""
 
     values: Array
+    whole: "Target | None" = None
+    """Where these are only some of the rows: all of them, which settle what the classes are."""
 
     @classmethod
     def checked(cls, y: Any) -> "Target":
@@ -45,7 +47,7 @@ class Target:
 
     @cached_property
     def classes(self) -> Array:
-        return np.unique(self.values)
+        return np.unique(self.values) if self.whole is None else self.whole.classes
 
     @cached_property
     def is_text(self) -> bool:
@@ -102,7 +104,7 @@ class Target:
 
     def _two_classes(self, prediction: Prediction, purpose: str) -> Array:
         classes = self.binary_classes if prediction.classes is None else prediction.classes
-        if classes is None or len(classes) != 2 or not np.isin(self.classes, classes).all():
+        if classes is None or len(classes) != 2 or not np.isin(self.values, classes).all():
             raise InputError(
                 f"{purpose} needs a target with two classes; it has {listing(self.classes)}."
             )

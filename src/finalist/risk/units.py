@@ -9,7 +9,8 @@ from finalist.arrays import Floats, Integers
 from finalist.risk.table import LossTable
 
 _MOST_RESAMPLED_UNITS = 10_000
-_BUCKETS = 4096
+_MOST_CELLS = 4_000_000
+_BUCKETS = 2048
 
 
 class Units(NamedTuple):
@@ -21,22 +22,29 @@ class Units(NamedTuple):
 
 def unit_blocks(table: LossTable, columns: Integers) -> Iterator[Units]:
     """Yield every unit that carries weight, in blocks."""
-    labels, weights = table.sampling.unit_of_row, table.sampling.row_weights
-    blocks = (
-        (rows, Units(losses, None if weights is None else weights[rows]))
-        for rows, losses in table.blocks(columns)
-    )
-    if labels is None:
-        yield from (block for _, block in blocks)
+    if table.sampling.unit_of_row is None:
+        yield from (block for _, block in _row_blocks(table, columns))
     else:
-        labelled = ((labels[rows], block) for rows, block in blocks)
-        yield _pool(labelled, int(labels.max()) + 1, len(columns))
+        yield units_by(table, columns, table.sampling.unit_of_row)
+
+
+def units_by(table: LossTable, columns: Integers, labels: Integers) -> Units:
+    """One unit for each label that carries weight, in the labels' order."""
+    labelled = ((labels[rows], block) for rows, block in _row_blocks(table, columns))
+    return _pool(labelled, int(labels.max()) + 1, len(columns))
+
+
+def _row_blocks(table: LossTable, columns: Integers) -> Iterator[tuple[slice | Integers, Units]]:
+    weights = table.sampling.row_weights
+    for rows, losses in table.blocks(columns):
+        yield rows, Units(losses, None if weights is None else weights[rows])
 
 
 def resampling_units(table: LossTable, columns: Integers) -> Units:
-    """All units at once; past 10,000, pooled at random into buckets, which stay independent."""
+    """All units at once; a large table's are pooled at random into independent buckets."""
     blocks = unit_blocks(table, columns)
-    if table.sampling.units > _MOST_RESAMPLED_UNITS:
+    units = table.sampling.units
+    if units > _MOST_RESAMPLED_UNITS or (units > _BUCKETS and units * len(columns) > _MOST_CELLS):
         # Not in turn: dealing out a sorted file would make the buckets too alike.
         random = np.random.default_rng(0)
         labelled = (((random.random(len(b.losses)) * _BUCKETS).astype(int), b) for b in blocks)

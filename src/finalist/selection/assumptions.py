@@ -1,8 +1,36 @@
-"""What must be true for a selection's figures to hold, in short sentences."""
+"""What must be true for a selection's figures to hold, and what stands in their way."""
 
-from finalist.risk.sampling import Sampling
+import numpy as np
+
+from finalist.risk.sampling import FEWEST_UNITS, SHORTEST_BLOCK, Sampling
 from finalist.risk.table import LossTable
 from finalist.selection.result import Guarantee
+
+
+def finite_sample_obstacle(table: LossTable) -> tuple[str, str] | None:
+    """Why no finite-sample bound is to be had, and what would earn one."""
+    if table.origin != "held-out":
+        return "the losses are not from held-out rows", "Evaluate on rows kept out of training."
+    if table.sampling.time is not None:
+        return "rows in time order are not independent", "Drop `guarantee=`."
+    if not table.measure.bounded:
+        return f"the {table.measure.name} has no known range", "Declare one with `range=`."
+    if table.sampling.largest_unit_weight is None:
+        return "the weights have no known limit", "Declare one with `max_weight=`."
+    return None
+
+
+def bootstrap_obstacle(table: LossTable) -> str | None:
+    """Why not even an asymptotic guarantee is to be had."""
+    sampling = table.sampling
+    if table.origin == "cross-validated":
+        return "Cross-validated losses depend on each other through their shared training rows."
+    if sampling.units >= FEWEST_UNITS:
+        return None
+    if sampling.time is not None:
+        fewest = FEWEST_UNITS * SHORTEST_BLOCK
+        return f"Rows in time order need {fewest} distinct times, to make {FEWEST_UNITS} blocks."
+    return f"The bootstrap needs {FEWEST_UNITS} independent units; there are {sampling.units}."
 
 
 def assumptions(table: LossTable, guarantee: Guarantee, obstacle: str | None) -> tuple[str, ...]:
@@ -12,7 +40,7 @@ def assumptions(table: LossTable, guarantee: Guarantee, obstacle: str | None) ->
     if table.origin == "held-out":
         sentences.append("No candidate was trained, tuned or shortlisted on these rows.")
     if table.pass_fail_assumed:
-        sentences.append("Every value is 0 or 1, so each row is taken to be pass or fail.")
+        sentences.append("Every value is 0 or 1, so each is taken to be a pass or fail.")
     elif guarantee == "finite-sample" and table.measure.range and not table.measure.pass_fail:
         low, high = table.measure.range
         sentences.append(f"On any row the {table.measure.name} is between {low:g} and {high:g}.")
@@ -35,7 +63,11 @@ def _sampling(sampling: Sampling, guarantee: Guarantee) -> list[str]:
         if sampling.average == "clusters":
             sentences.append("Each cluster counts equally, whatever its size.")
         elif guarantee == "finite-sample":
-            sentences.append("New clusters have the sizes seen here.")
+            largest = np.bincount(sampling.clusters).max() / sampling.rows
+            sentences.append(
+                f"New clusters have the sizes seen here, "
+                f"where the largest holds {100 * largest:.3g}% of the rows."
+            )
     else:
         sentences = ["The rows are independent draws from the same source as the new data."]
     if sampling.weights is not None:

@@ -29,10 +29,14 @@ def pass_fail_evidence(question: Question) -> Evidence:
 
     differences = np.stack([wins[0], rows - wins[0] - defeats[0], defeats[0]], axis=1)
     paired = Histograms(differences[:, None, :], np.ones(1), rows)
-    extra_errors = math.floor(rows * (min(float(question.tolerance), 1.0) + 2 * ROUNDING))
-    bound = local_binomial_upper(errors.astype(int), pick, rows, question.delta, extra_errors)
+    if isinstance(question.tolerance, float):
+        extra_errors = math.floor(rows * (min(question.tolerance, 1.0) + 2 * ROUNDING))
+        method = "local binomial"
+        bound = local_binomial_upper(errors.astype(int), pick, rows, question.delta, extra_errors)
+    else:  # a tolerance drawn from the rows voids the local argument
+        method, bound = "binomial", float(binomial_upper(errors[pick], rows, question.bound_level))
     return Evidence(
-        method="local binomial",
+        method=method,
         bound=passing + bound,
         regret=question.regret(2 * paired.upper_bounds(question.pair_level) - 1),
         beaten=np.asarray((sign_test(wins, defeats) <= question.pair_level).any(axis=0)),

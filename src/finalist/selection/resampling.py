@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from finalist.arrays import Floats
 from finalist.risk.units import resampling_units
@@ -24,13 +25,14 @@ class Resamples:
     draws: Floats
 
     @classmethod
-    def draw(cls, question: Question, random: np.random.Generator) -> Self:
+    def draw(cls, question: Question, random: np.random.Generator, *, for_tails: bool) -> Self:
         losses, weights = resampling_units(question.table, question.columns)
         # In an order of their own, so that shuffling a file's rows does not move the figures.
         fingerprints = losses @ np.sin(np.arange(1.0, losses.shape[1] + 1))
         keys = (fingerprints, losses[:, question.pick])
         order = np.lexsort(keys if weights is None else (weights, *keys))
-        count = int(np.clip(_DRAWS // len(order), _FEWEST_RESAMPLES, _MOST_RESAMPLES))
+        most = _MOST_RESAMPLES if for_tails else _FEWEST_RESAMPLES
+        count = int(np.clip(_DRAWS // len(order), _FEWEST_RESAMPLES, most))
         draws = draw_counts(count, len(order), random)
         even = weights is None or weights.min() == weights.max()
         return cls(losses[order], None if even or weights is None else weights[order], draws)
@@ -42,9 +44,11 @@ class Resamples:
         return np.asarray(weights / weights.sum())
 
 
-def draw_counts(resamples: int, units: int, random: np.random.Generator) -> Floats:
+def draw_counts(
+    resamples: int, units: int, random: np.random.Generator, dtype: DTypeLike = np.float32
+) -> Floats:
     """Resamples × units: how often each unit is drawn, with replacement."""
-    counts = np.empty((resamples, units), np.float32)
+    counts = np.empty((resamples, units), dtype)
     for part in np.array_split(counts, 1 + counts.size // 2**16 if units < 2**16 else resamples):
         drawn = random.integers(units, size=part.shape) + units * np.arange(len(part))[:, None]
         part[:] = np.bincount(drawn.ravel(), minlength=part.size).reshape(part.shape)

@@ -16,6 +16,7 @@ class Candidate:
     name: str
     estimate: float
     interval: tuple[float, float] | None
+    cost: float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ class Selection:
     measure: str
     higher_is_better: bool
     pass_fail: bool
-    tolerance: float
+    tolerance: float | Literal["1se"]
     confidence: float
     method: str | None
     """How `bound` was found."""
+    frontier: tuple[str, ...] | None = None
+    """Where there are costs: those that nothing as cheap beats on these rows, cheapest first."""

@@ -1,17 +1,18 @@
 """The rule: the first candidate within a tolerance of the best."""
 
-import math
 from fractions import Fraction
-from numbers import Real
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from finalist.arrays import Flags, Floats, Integers, as_numbers
+from finalist.bounds.arguments import checked_tolerance
 from finalist.errors import InputError
 from finalist.risk.exact import exact_risks
 from finalist.risk.table import LossTable
+
+Tolerance: TypeAlias = float | Literal["1se"]
 
 _EPSILON = float(np.finfo(float).eps)
 ROUNDING = 4 * _EPSILON
@@ -35,10 +36,10 @@ def erm(risks: ArrayLike, tolerance: float = 0.0) -> int:
     return int(first_within(values, checked_tolerance(tolerance)))
 
 
-def checked_tolerance(tolerance: object) -> float:
-    if not isinstance(tolerance, Real) or not 0 <= float(tolerance) < math.inf:
-        raise InputError(f"The tolerance must be a finite number, 0 or more; got {tolerance!r}.")
-    return float(tolerance)
+def checked_rule(tolerance: object) -> Tolerance:
+    return (
+        "1se" if isinstance(tolerance, str) and tolerance == "1se" else checked_tolerance(tolerance)
+    )
 
 
 def first_within(risks: Floats, tolerance: float | Floats) -> Integers:

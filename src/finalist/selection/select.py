@@ -1,26 +1,27 @@
 """Pick a candidate, and choose the method that can vouch for it."""
 
 import math
-from numbers import Real
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
+from finalist.bounds.arguments import checked_delta
 from finalist.errors import InputError
-from finalist.risk.table import LossTable
-from finalist.selection.assumptions import assumptions
+from finalist.risk.table import LossTable, checked_table
+from finalist.selection.assumptions import assumptions, bootstrap_obstacle, finite_sample_obstacle
 from finalist.selection.bootstrap_t import bootstrap_evidence
 from finalist.selection.bounded import betting_evidence
+from finalist.selection.confidence import is_member, set_pvalues
 from finalist.selection.evidence import Evidence, Question
 from finalist.selection.pass_fail import pass_fail_evidence
 from finalist.selection.resampling import Resamples, winners_luck
 from finalist.selection.result import Candidate, Guarantee, Selection
-from finalist.selection.rule import checked_tolerance, rank
+from finalist.selection.rule import Tolerance, checked_rule, rank
+from finalist.selection.standard_errors import paired_standard_errors
 
 Demand = Literal["finite-sample", "asymptotic"]
-
-_FEWEST_UNITS = 30
 
 
 class _Verdict(NamedTuple):
@@ -33,31 +34,35 @@ class _Verdict(NamedTuple):
 def select(
     table: LossTable,
     *,
-    tolerance: float = 0.0,
+    tolerance: Tolerance = 0.0,
     confidence: float = 0.95,
     guarantee: Demand | None = None,
     random_state: int | np.random.Generator | None = 0,
 ) -> Selection:
     """Pick the first candidate within `tolerance` of the best, and say how far to trust it.
 
+    With `tolerance="1se"`, each candidate is allowed the standard error of its paired difference
+    from the best.
+
     The figures stay true although the pick was made on the same rows. By default they carry
     the strongest guarantee that the table allows. `guarantee="finite-sample"` makes anything
     less an error; "asymptotic" asks for the bootstrap even where the loss has a range.
     `random_state` seeds the resamples, and never affects the pick.
     """
-    if not isinstance(table, LossTable):
-        raise InputError(
-            f"select takes a LossTable; got {type(table).__name__}.",
-            "Wrap losses in LossTable(...), or scores in LossTable.from_scores(...).",
-        )
-    tolerance, delta = checked_tolerance(tolerance), 1 - checked_confidence(confidence)
+    table, delta, tolerance = (
+        checked_table(table),
+        checked_delta(confidence),
+        checked_rule(tolerance),
+    )
     _check_demand(table, guarantee)
     distinct = np.unique(table.copy_of)
-    risks, pick, best = rank(table, distinct, tolerance)
+    allowed = _tolerances(table, distinct) if tolerance == "1se" else tolerance
+    risks, pick, best = rank(table, distinct, allowed)
     finite = np.isfinite(risks)
     columns = distinct[finite]
     position = int(finite[:pick].sum())
-    question = Question(table, columns, risks[finite], position, tolerance, delta, len(distinct))
+    allowed = allowed[finite] if isinstance(allowed, np.ndarray) else allowed
+    question = Question(table, columns, risks[finite], position, allowed, delta, len(distinct))
     verdict = _judge(question, guarantee, np.random.default_rng(random_state))
 
     measure, names, evidence = table.measure, table.names, verdict.evidence
@@ -86,34 +91,14 @@ def select(
         tolerance=tolerance,
         confidence=float(confidence),
         method=promised.method if promised else None,
+        frontier=_frontier(table, risks[np.searchsorted(distinct, table.copy_of)]),
     )
-
-
-def checked_confidence(confidence: object) -> float:
-    if not isinstance(confidence, Real) or not 0.5 <= float(confidence) < 1:
-        raise InputError(
-            f"The confidence must be at least 0.5 and below 1, such as 0.95; got {confidence!r}."
-        )
-    return float(confidence)
-
-
-def _finite_sample_obstacle(table: LossTable) -> tuple[str, str] | None:
-    """Why no finite-sample bound is to be had, and what would earn one."""
-    if table.origin != "held-out":
-        return "the losses are not from held-out rows", "Evaluate on rows kept out of training."
-    if table.sampling.time is not None:
-        return "rows in time order are not independent", "Drop `guarantee=`."
-    if not table.measure.bounded:
-        return f"the {table.measure.name} has no known range", "Declare one with `range=`."
-    if table.sampling.largest_unit_weight is None:
-        return "the weights have no known limit", "Declare one with `max_weight=`."
-    return None
 
 
 def _check_demand(table: LossTable, demand: Demand | None) -> None:
     if demand not in (None, "finite-sample", "asymptotic"):
         raise InputError(f"guarantee must be 'finite-sample' or 'asymptotic'; got {demand!r}.")
-    if demand == "finite-sample" and (obstacle := _finite_sample_obstacle(table)):
+    if demand == "finite-sample" and (obstacle := finite_sample_obstacle(table)):
         raise InputError(f"There is no finite-sample guarantee: {obstacle[0]}.", obstacle[1])
 
 
@@ -125,28 +110,48 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
         return _Verdict("none", "Losses on training rows say nothing about new data.")
     # Sums of huge losses may overflow, and a constant resample has no spread to divide by.
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
-        resamples = Resamples.draw(question, random)
+        finite_sample = demand != "asymptotic" and not finite_sample_obstacle(table)
+        resamples = Resamples.draw(question, random, for_tails=not finite_sample)
         luck = winners_luck(question, resamples)
-        if demand != "asymptotic" and not _finite_sample_obstacle(table):
+        if finite_sample:
             counted = table.measure.pass_fail and table.sampling.unit_weights is None
             method = pass_fail_evidence if counted else betting_evidence
             return _Verdict("finite-sample", None, method(question), luck)
         evidence = bootstrap_evidence(question, resamples) if table.sampling.units > 3 else None
-    obstacle = _bootstrap_obstacle(table, evidence)
+    if evidence and table.sampling.time is not None:
+        evidence = _with_block_contenders(evidence, question, random)
+    obstacle = bootstrap_obstacle(table)
+    if not obstacle and (evidence is None or not math.isfinite(evidence.bound)):
+        obstacle = "The pick's losses vary too little, or too wildly, for the bootstrap."
     if obstacle and len(question.columns) > 1:
         obstacle += " The contenders are approximate."
     known_luck = luck if math.isfinite(luck) else None
     return _Verdict("none" if obstacle else "asymptotic", obstacle, evidence, known_luck)
 
 
-def _bootstrap_obstacle(table: LossTable, evidence: Evidence | None) -> str | None:
-    if table.origin == "cross-validated":
-        return "Cross-validated losses depend on each other through their shared training rows."
-    if (units := table.sampling.units) < _FEWEST_UNITS:
-        return f"The bootstrap needs {_FEWEST_UNITS} independent units; there are {units}."
-    if evidence is None or not math.isfinite(evidence.bound):
-        return "The pick's losses vary too little, or too wildly, for the bootstrap."
-    return None
+def _with_block_contenders(
+    evidence: Evidence, question: Question, random: np.random.Generator
+) -> Evidence:
+    pvalues = set_pvalues(question.table, question.columns, random)
+    return replace(evidence, beaten=~is_member(pvalues, question.delta))
+
+
+def _tolerances(table: LossTable, columns: Integers) -> Floats:
+    """Each candidate's standard error against the best. The boundary is inside, past rounding."""
+    risks, _, best = rank(table, columns, 0.0)
+    finite, errors = np.isfinite(risks), np.zeros(len(columns))
+    if finite.any():
+        base = int(finite[:best].sum())
+        errors[finite] = paired_standard_errors(table, columns[finite], risks[finite], base)
+    return errors * (1 + 1e-9)
+
+
+def _frontier(table: LossTable, risks: Floats) -> tuple[str, ...] | None:
+    if table.costs is None:
+        return None
+    order = np.lexsort((risks, table.costs))
+    to_beat = np.minimum.accumulate(np.append(np.inf, risks[order[:-1]]))
+    return tuple(table.names[j] for j in order[risks[order] < to_beat])
 
 
 def _in_user_units(table: LossTable, loss: float) -> float:
@@ -161,13 +166,14 @@ def _candidates(
         limits = np.column_stack([evidence.lows, evidence.highs])
         ends[np.isfinite(risks)] = np.clip(limits, *table.measure.loss_range)
     ends = np.sort(table.measure.sign * ends + 0.0, axis=1)
+    costs = [None] * len(table.names) if table.costs is None else table.costs.tolist()
+    positions = np.searchsorted(distinct, table.copy_of)
     return tuple(
         Candidate(
             name,
             _in_user_units(table, risks[position]),
             (float(ends[position, 0]), float(ends[position, 1])) if evidence else None,
+            cost,
         )
-        for name, position in zip(
-            table.names, np.searchsorted(distinct, table.copy_of), strict=True
-        )
+        for name, position, cost in zip(table.names, positions, costs, strict=True)
     )

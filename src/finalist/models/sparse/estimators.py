@@ -16,6 +16,7 @@ from finalist.models.sparse.penalties import Penalty
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.tuning import SparseFit, Tuning, fit_sparse
 from finalist.risk.losses import LossLike
+from finalist.selection.rule import Tolerance
 
 _PARAMETERS = """
     Parameters
@@ -28,7 +29,7 @@ _PARAMETERS = """
         A number of folds, which are shuffled, stratified for classes, and keep duplicate rows
         together; or a scikit-learn splitter.
     tolerance
-        Take the sparsest model whose cross-validated loss is within this of the least.
+        Take the sparsest model whose cross-validated loss is within this of the least; or "1se".
     loss
         What models are compared by: by default squared error, or Brier loss for classes.
     holdout
@@ -64,7 +65,7 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         *,
         alpha: float | None = None,
         cv: Any = 5,
-        tolerance: float = 0.0,
+        tolerance: Tolerance = 0.0,
         loss: LossLike | None = None,
         holdout: float | None = None,
         confidence: float = 0.95,

@@ -12,13 +12,13 @@ from finalist.models.sparse.linear import FeatureGroups, LinearModel
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.scoring import path_losses
 from finalist.risk.duplicates import duplicate_clusters
-from finalist.risk.folds import out_of_fold_losses
+from finalist.risk.folds import Fold, out_of_fold_losses
 from finalist.risk.losses import Loss, LossLike, as_loss
+from finalist.risk.sampling import Sampling
 from finalist.risk.splits import Splits
-from finalist.risk.table import LossTable, Origin
+from finalist.selection.judge import Judge
 from finalist.selection.result import Selection
-from finalist.selection.rule import checked_tolerance
-from finalist.selection.select import checked_confidence, select
+from finalist.selection.rule import Tolerance
 
 NO_FEATURES = "no features"
 
@@ -29,7 +29,7 @@ class Tuning:
 
     alpha: float | None = None
     cv: Any = 5
-    tolerance: float = 0.0
+    tolerance: Tolerance = 0.0
     loss: LossLike | None = None
     holdout: float | None = None
     confidence: float = 0.95
@@ -61,24 +61,16 @@ class SparseFit:
 
 def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFit:
     """Fit at the given α, or at the one that cross-validation picks."""
-    checked_tolerance(tuning.tolerance)
-    checked_confidence(tuning.confidence)
     loss = as_loss(tuning.loss or family_named(objective.family).loss)
     random = np.random.default_rng(tuning.random_state)
-    copies = None
-    if tuning.alpha is None or tuning.holdout is not None:
-        used = objective.penalty.grouping(sample.X.names).columns.tolist()
-        copies = duplicate_clusters([sample.y, *(sample.X[column] for column in used)])
-    splits = Splits(
-        np.flatnonzero(sample.row_weights), sample.y, sample.classes is not None, copies
-    )
+    splits = _splits(sample, objective, tuning)
+    judge = Judge(splits, loss.measure, tuning.tolerance, tuning.confidence, random)
     if tuning.holdout is not None:
         splits, held_out = splits.hold_out(tuning.holdout, random)
     fitter = Fitter(sample, objective, splits.rows)
     posed = fitter.on(splits.rows)
-    judge = _Judge(fitter, loss, tuning, splits.clusters, random)
     if tuning.alpha is None:
-        selection, alpha = judge.cross_validate(posed, splits)
+        selection, alpha = _cross_validate(posed, splits.folds(tuning.cv, random), loss, judge)
     else:
         selection, alpha = None, checked_alphas([tuning.alpha]).item()
 
@@ -104,40 +96,26 @@ def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFi
     return SparseFit(objective, tuning, model, alpha, gap, len(splits.rows), selection, holdout)
 
 
-@dataclass(frozen=True, eq=False)
-class _Judge:
-    fitter: Fitter
-    loss: Loss
-    tuning: Tuning
-    clusters: Integers | None
-    random: np.random.Generator
+def _splits(sample: Sample, objective: Objective, tuning: Tuning) -> Splits:
+    copies = None
+    if tuning.alpha is None or tuning.holdout is not None:
+        used = objective.penalty.grouping(sample.X.names).columns.tolist()
+        copies = duplicate_clusters([sample.y, *(sample.X[column] for column in used)])
+    sampling = Sampling(len(sample.y), sample.weights)
+    return Splits.of(sampling, sample.y, sample.classes is not None, copies)
 
-    def cross_validate(self, posed: Posed, splits: Splits) -> tuple[Selection, float]:
-        alphas = posed.default_alphas()
-        names = [NO_FEATURES, *(f"alpha {alpha:.4g}" for alpha in alphas[1:])]
-        in_folds = np.append(np.inf, alphas[1:])  # the first must keep no feature in any fold
 
-        def fold_losses(training: Integers, held_out: Integers) -> Floats:
-            solution = self.fitter.on(training).solve(in_folds, " in a fold")
-            return path_losses(self.fitter, solution, held_out, self.loss, names)
+def _cross_validate(
+    posed: Posed, folds: list[Fold], loss: Loss, judge: Judge
+) -> tuple[Selection, float]:
+    fitter, alphas = posed.fitter, posed.default_alphas()
+    names = [NO_FEATURES, *(f"alpha {alpha:.4g}" for alpha in alphas[1:])]
+    in_folds = np.append(np.inf, alphas[1:])  # the first must keep no feature in any fold
 
-        rows, losses = out_of_fold_losses(fold_losses, splits.folds(self.tuning.cv, self.random))
-        selection = self.select(losses, names, rows, "cross-validated")
-        return selection, float(alphas[selection.index])
+    def fold_losses(training: Integers, held_out: Integers) -> Floats:
+        solution = fitter.on(training).solve(in_folds, " in a fold")
+        return path_losses(fitter, solution, held_out, loss, names)
 
-    def select(self, losses: Floats, names: list[str], rows: Integers, origin: Origin) -> Selection:
-        weights = self.fitter.sample.weights
-        table = LossTable(
-            losses,
-            names,
-            weights=None if weights is None else weights[rows],
-            clusters=None if self.clusters is None else self.clusters[rows],
-            origin=origin,
-            measure=self.loss.measure,
-        )
-        return select(
-            table,
-            tolerance=self.tuning.tolerance,
-            confidence=self.tuning.confidence,
-            random_state=self.random,
-        )
+    rows, losses = out_of_fold_losses([fold_losses], folds)
+    selection = judge.select(losses, names, rows, "cross-validated")
+    return selection, float(alphas[selection.index])

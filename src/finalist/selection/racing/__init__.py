@@ -1,0 +1,1 @@
+"""Evaluate costly candidates only for as long as they could still be picked."""

@@ -1,0 +1,207 @@
+"""The race itself."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from finalist.arrays import distinct_names, one_per_row
+from finalist.bounds.arguments import checked_count, checked_delta, checked_tolerance
+from finalist.errors import InputError
+from finalist.progress import progress_bar
+from finalist.risk.evaluate import first_positions, named_candidates
+from finalist.risk.losses import LossLike, as_loss
+from finalist.risk.measure import Measure
+from finalist.risk.table import LossTable
+from finalist.risk.target import Target
+from finalist.selection.assumptions import assumptions
+from finalist.selection.racing.examples import Examples
+from finalist.selection.racing.ledger import Ledger
+from finalist.selection.racing.standings import Standings
+from finalist.selection.result import Candidate, Selection
+from finalist.selection.rule import rank
+
+Ending = Literal["settled", "rows", "budget"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Race(Selection):
+    """A Selection whose `rows` are those that the pick was evaluated on.
+
+    A dropped candidate's estimate and interval come from its own rows. `corrected` is None.
+    """
+
+    evaluations: int
+    """Candidates × rows used, those from a checkpoint included."""
+    rows_evaluated: Mapping[str, int] = field(repr=False)
+    ended_by: Ending
+    """The pick was "settled", or else the "rows" or the "budget" ran out."""
+
+
+def race(
+    candidates: Mapping[Any, Any] | Iterable[Any],
+    X: Any,
+    y: Any = None,
+    *,
+    loss: LossLike | None = None,
+    range: tuple[float, float] | None = None,
+    higher_is_better: bool = False,
+    tolerance: float = 0.0,
+    confidence: float = 0.95,
+    budget: int | None = None,
+    batch_size: int = 32,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+    random_state: int = 0,
+) -> Race:
+    """Evaluate candidates batch by batch in a shuffled order, and drop those surely beaten.
+
+    Parameters
+    ----------
+    candidates
+        A list or mapping, in order of preference. Each is called with a batch of X's rows and
+        returns one loss for each, or yields them one by one so that each is kept at once.
+    X
+        Independent rows: a list, an array or a data frame.
+    y, loss
+        With these, candidates return predictions, as in `evaluate`.
+    range
+        The least and largest value that any row could have, unless the loss knows them.
+        Without either, values must be 0 or 1.
+    higher_is_better
+        The candidates return scores.
+    tolerance
+        A candidate is dropped once it is surely worse than another by more than this. The race
+        ends once the first still in is surely within this of all the others.
+    budget
+        The most evaluations, of one candidate on one row, to use in all.
+    checkpoint
+        A file that every finished evaluation is added to. The same call resumes from it, and
+        the budget may be raised.
+    progress
+        Show a bar, where standard error is a terminal.
+    """
+    names, models = named_candidates(candidates)
+    copy_of = first_positions(models)
+    distinct = {distinct_names(names)[j]: models[j] for j in dict.fromkeys(copy_of)}
+    examples = _examples(X, y, loss, distinct)
+    measure = _measure(examples, range, higher_is_better)
+    tolerance, delta = checked_tolerance(tolerance), checked_delta(confidence)
+    full = examples.rows * len(distinct)
+    allowed = full if budget is None else min(checked_count(budget, "budget", len(distinct)), full)
+    batch_size = checked_count(batch_size, "batch_size")
+    order = np.random.default_rng(random_state).permutation(examples.rows)
+    ledger = Ledger(examples, distinct, measure, order, checkpoint)
+    low, high = measure.loss_range
+    standings = Standings(examples.rows, len(distinct), tolerance / (high - low), delta)
+
+    ending: Ending | None = None
+    with progress_bar(shown=progress) as show:
+        while ending is None:
+            used, alive = int(standings.seen.sum()), standings.alive
+            size = min(batch_size, (allowed - used) // len(alive))
+            rows = order[standings.rows : standings.rows + size]
+            if len(rows) == 0:
+                ending = "rows" if standings.rows == examples.rows else "budget"
+                break
+            most = min(allowed, used + len(alive) * (examples.rows - standings.rows))
+            for done, column in enumerate(alive.tolist()):
+                show(f"{len(alive)} still in", used + done * len(rows), most)
+                ledger.fill(column, rows)
+            standings.add((measure.sign * ledger.values[np.ix_(rows, alive)] - low) / (high - low))
+            ending = "settled" if len(distinct) > 1 and standings.settled() else None
+
+    table = LossTable(
+        ledger.values[np.ix_(order[: standings.rows], standings.alive)], measure=measure
+    )
+    seen = np.arange(examples.rows)[:, None] < standings.seen
+    means = np.where(seen, ledger.values[order], 0.0).sum(axis=0) / standings.seen
+    entries = _Entries(names, np.unique(copy_of, return_inverse=True)[1].tolist(), means.tolist())
+    return _result(entries, table, standings, tolerance, float(confidence), ending)
+
+
+def _examples(X: Any, y: Any, loss: LossLike | None, models: dict[str, Any]) -> Examples:
+    if (y is None) != (loss is None):
+        raise InputError("Give both y and `loss=`, or neither if the candidates return losses.")
+    examples = Examples(X, None, None)
+    if examples.rows == 0:
+        raise InputError("X has no rows.")
+    if loss is not None:
+        return Examples(X, Target.checked(one_per_row(y, examples.rows, "y")), as_loss(loss))
+    for name in (name for name, model in models.items() if not callable(model)):
+        raise InputError(f"{name!r} cannot be called.", "For an estimator, give y and `loss=`.")
+    return examples
+
+
+def _measure(examples: Examples, declared: tuple[float, float] | None, higher: bool) -> Measure:
+    if examples.loss is not None and higher:
+        raise InputError("A loss is better when lower.", "Drop `higher_is_better=` or `loss=`.")
+    own = Measure("score" if higher else "loss", higher)
+    measure = (examples.loss.measure if examples.loss else own).within(declared)
+    if measure.range is None:
+        return replace(measure, range=(0.0, 1.0), pass_fail=True)
+    if not measure.bounded:
+        raise InputError(f"A race needs a range for the {measure.name}.", "Declare one: `range=`.")
+    return measure
+
+
+@dataclass(frozen=True)
+class _Entries:
+    """The list as given: each name's column among the distinct candidates, and those' means."""
+
+    names: list[str]
+    columns: list[int]
+    means: list[float]
+
+    def first_named(self, column: int) -> int:
+        return self.columns.index(column)
+
+
+def _result(
+    entries: _Entries,
+    table: LossTable,
+    standings: Standings,
+    tolerance: float,
+    confidence: float,
+    ending: Ending,
+) -> Race:
+    """`table` holds those still in, on their common rows."""
+    measure, names, alive = table.measure, entries.names, standings.alive.tolist()
+    ranking = rank(table, np.arange(len(alive)), tolerance)
+    pick, best = alive[ranking.pick], alive[ranking.best]
+    low, high = measure.loss_range
+    level = (1 - confidence) / len(entries.means)
+
+    def in_user_units(scaled: Any) -> Any:
+        return (measure.sign * (low + (high - low) * scaled) + 0.0).tolist()
+
+    lows, highs = standings.own.lower_bounds(level / 2), standings.own.upper_bounds(level / 2)
+    intervals = [(min(ends), max(ends)) for ends in in_user_units(np.column_stack([lows, highs]))]
+    contenders = set(standings.contenders().tolist())
+    listed = list(zip(names, entries.columns, strict=True))
+    return Race(
+        pick=names[entries.first_named(pick)],
+        index=entries.first_named(pick),
+        estimate=entries.means[pick],
+        corrected=None,
+        bound=in_user_units(standings.own.upper_bounds(level)[pick]),
+        regret=(high - low) * standings.regret(pick),
+        contenders=tuple(name for name, column in listed if column in contenders),
+        guarantee="finite-sample",
+        assumptions=assumptions(table, "finite-sample", None),
+        rows=table.rows,
+        units=table.rows,
+        candidates=tuple(Candidate(name, entries.means[j], intervals[j]) for name, j in listed),
+        best=names[entries.first_named(best)],
+        measure=measure.name,
+        higher_is_better=measure.higher_is_better,
+        pass_fail=measure.pass_fail,
+        tolerance=tolerance,
+        confidence=confidence,
+        method="betting",
+        evaluations=int(standings.seen.sum()),
+        rows_evaluated={name: int(standings.seen[column]) for name, column in listed},
+        ended_by=ending,
+    )
