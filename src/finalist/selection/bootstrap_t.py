@@ -1,5 +1,8 @@
 """Asymptotic guarantees for losses with no known range, by the bootstrap-t.
 
+A sample understates its own skewness. Risks are therefore bounded from resamples of half the
+size, whose pivots are more skewed and have the same normal limit.
+
 Among candidates with heavy tails, the winner is the one whose sample missed its tail, so its own
 resamples give too small a critical value. It therefore takes at least what is usual among its
 rivals. Taking their largest instead would let one spiky loser ruin the bounds of all.
@@ -8,6 +11,7 @@ rivals. Taking their largest instead would let one spiky loser ruin the bounds o
 import math
 
 import numpy as np
+from scipy.special import ndtri
 
 from finalist.arrays import Flags, Floats
 from finalist.selection.evidence import Evidence, Question
@@ -18,18 +22,20 @@ _MOST_SWAY = 1.25  # how far one rival can raise a critical value
 _CHUNK_CELLS = 2**21
 
 
-def bootstrap_evidence(question: Question, resamples: Resamples) -> Evidence:
+def bootstrap_evidence(
+    question: Question, resamples: Resamples, random: np.random.Generator
+) -> Evidence:
     """Bound each candidate's risk, and its difference from each leader's."""
     count, pick = len(question.columns), question.pick
     means, errors, below, above, one_sided, excess = np.empty((6, count))
     beaten = np.zeros(count, bool)
     width = max(_CHUNK_CELLS // max(resamples.draws.shape), 1)
     by_candidate = np.ascontiguousarray(resamples.losses.T)
-    level = question.pair_level
+    level, halves = question.pair_level, resamples.halved(random)
     for start in range(0, count, width):
         chunk = slice(start, start + width)
         losses = by_candidate[chunk]
-        means[chunk], errors[chunk], pivots = _studentise(losses, resamples)
+        means[chunk], errors[chunk], pivots = _studentise(losses, halves)
         below[chunk] = _critical_values(-pivots, question.interval_level)
         above[chunk] = _critical_values(pivots, question.interval_level)
         one_sided[chunk] = _critical_values(pivots, question.bound_level)
@@ -117,7 +123,7 @@ def _limits(means: Floats, errors: Floats, critical: Floats) -> Floats:
 
 
 def _critical_values(pivots: Floats, level: float) -> Floats:
-    """The upper `level` quantile of each row.
+    """The upper `level` quantile of each row, and at least the normal one.
 
     No affordable number of resamples reaches δ/n, so the far tail is continued as an exponential
     one. That is wider than the normal tail that the pivots have in the limit.
@@ -128,4 +134,4 @@ def _critical_values(pivots: Floats, level: float) -> Floats:
     if level < _TAIL:
         mean_excess = tail[:, 1:].mean(axis=1) - quantile
         quantile = quantile + mean_excess * math.log(_TAIL / level)
-    return np.where(np.isnan(quantile), np.inf, quantile)
+    return np.where(np.isnan(quantile), np.inf, np.maximum(quantile, -ndtri(level)))

@@ -15,6 +15,7 @@ from finalist.risk.units import Units, resampling_units, units_by
 from finalist.selection.resampling import draw_counts
 
 _CHUNK_CELLS = 2**19
+_BLOCKS_SHORT = 3
 
 
 def resampled_means(
@@ -52,7 +53,7 @@ def _centred(units: Units) -> tuple[Floats, Units]:
 def _drawn(resamples: int, units: int, random: np.random.Generator) -> Iterator[Floats]:
     step = max(_CHUNK_CELLS // units, 1)
     for start in range(0, resamples, step):
-        yield draw_counts(min(step, resamples - start), units, random, np.float64)
+        yield draw_counts((min(step, resamples - start), units), units, random, np.float64)
 
 
 def _means_of(counts: Iterable[np.ndarray], units: Units) -> Floats:
@@ -66,7 +67,9 @@ def _block_means(
 ) -> Floats:
     """The circular block bootstrap, from running sums.
 
-    Each resample is one block short: that undoes the variance lost by centring on the sample.
+    Each resample is three blocks short, which matters less and less as the series grows. One
+    undoes the variance lost by centring on the sample; two allow, as Student's t does, for
+    estimating that variance from so few blocks.
     """
     losses, weights = units
     assert weights is not None
@@ -78,7 +81,7 @@ def _block_means(
     running = np.cumsum(np.concatenate([terms, terms[:length]]), axis=0)
     blocks = running[length:] - running[:-length]
     sums = np.zeros((resamples, terms.shape[1]))
-    for _ in range(max(times // length - 1, 1)):
+    for _ in range(max(times // length - _BLOCKS_SHORT, 1)):
         sums += blocks[random.integers(times, size=resamples)]
     return np.ascontiguousarray((sums[:, :-1] / sums[:, -1:]).T)
 

@@ -1,6 +1,6 @@
 """Bootstrap resamples of a table's units, as matrix products."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -33,9 +33,14 @@ class Resamples:
         order = np.lexsort(keys if weights is None else (weights, *keys))
         most = _MOST_RESAMPLES if for_tails else _FEWEST_RESAMPLES
         count = int(np.clip(_DRAWS // len(order), _FEWEST_RESAMPLES, most))
-        draws = draw_counts(count, len(order), random)
+        draws = draw_counts((count, len(order)), len(order), random)
         even = weights is None or weights.min() == weights.max()
         return cls(losses[order], None if even or weights is None else weights[order], draws)
+
+    def halved(self, random: np.random.Generator) -> Self:
+        """As many resamples, each of half the size."""
+        count, units = self.draws.shape
+        return replace(self, draws=draw_counts((count, units), (units + 1) // 2, random))
 
     @cached_property
     def shares(self) -> Floats:
@@ -45,12 +50,13 @@ class Resamples:
 
 
 def draw_counts(
-    resamples: int, units: int, random: np.random.Generator, dtype: DTypeLike = np.float32
+    shape: tuple[int, int], size: int, random: np.random.Generator, dtype: DTypeLike = np.float32
 ) -> Floats:
-    """Resamples × units: how often each unit is drawn, with replacement."""
-    counts = np.empty((resamples, units), dtype)
-    for part in np.array_split(counts, 1 + counts.size // 2**16 if units < 2**16 else resamples):
-        drawn = random.integers(units, size=part.shape) + units * np.arange(len(part))[:, None]
+    """Resamples × units: how often each unit comes up in `size` draws with replacement."""
+    counts, units = np.empty(shape, dtype), shape[1]
+    for part in np.array_split(counts, min(1 + counts.size // 2**16, len(counts))):
+        drawn = random.integers(units, size=(len(part), size))
+        drawn += units * np.arange(len(part))[:, None]
         part[:] = np.bincount(drawn.ravel(), minlength=part.size).reshape(part.shape)
     return counts
 

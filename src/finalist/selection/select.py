@@ -117,7 +117,9 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
             counted = table.measure.pass_fail and table.sampling.unit_weights is None
             method = pass_fail_evidence if counted else betting_evidence
             return _Verdict("finite-sample", None, method(question), luck)
-        evidence = bootstrap_evidence(question, resamples) if table.sampling.units > 3 else None
+        evidence = (
+            bootstrap_evidence(question, resamples, random) if table.sampling.units > 3 else None
+        )
     if evidence and table.sampling.time is not None:
         evidence = _with_block_contenders(evidence, question, random)
     obstacle = bootstrap_obstacle(table)
