@@ -3,5 +3,5 @@
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ["paths", "commands"]:
+for name in sys.argv[1:] or ["paths", "selection", "commands"]:
     import_module(f"benchmarks.{name}").main()
