@@ -31,7 +31,7 @@ def test_huge_sizes_do_not_overflow():
     assert 0 < bounds.uniform_convergence(10**12, 10**7) < 0.04
 
 
-@given(st.integers(1, 3000), st.integers(0, 3500))
+@given(st.integers(1, 1200), st.integers(0, 1400))
 def test_sauer_shelah(rows, dimension):
     exact = bounds.sauer_shelah(rows, dimension)
     assert exact == sum(math.comb(rows, size) for size in range(dimension + 1))

@@ -20,7 +20,6 @@ FOLDS = KFold(5, shuffle=True, random_state=0)
 @parametrize_with_checks(
     [Search([Ridge(10.0), Ridge(1.0)], cv=2), Search(LogisticRegression(), {"C": [0.1, 1.0]}, cv=2)]
 )
-@pytest.mark.filterwarnings("default")
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -15,7 +15,9 @@ def test_p_values_equal_archs_on_the_same_resamples(method, bootstrap, candidate
     losses = random.normal(np.linspace(0, 0.8, candidates), spreads, (150, candidates)) + shared
     theirs = MCS(losses, 0.05, 300, 5, {"range": "R", "max": "max"}[method], bootstrap, seed=1)
     theirs.compute()
-    ours = confidence_set(LossTable(losses), method=method, resamples=theirs._bootstrap_indices)
+    theirs.bootstrap.reset()
+    drawn = [theirs.bootstrap.update_indices() for _ in range(300)]
+    ours = confidence_set(LossTable(losses), method=method, resamples=drawn)
     expected = theirs.pvalues.sort_index()["Pvalue"].tolist()
     assert list(ours.pvalues.values()) == pytest.approx(expected, abs=1e-12)
     assert ours.members == tuple(f"candidate {j + 1}" for j in sorted(theirs.included))

@@ -21,6 +21,8 @@ Average = Literal["rows", "clusters"]
 
 FEWEST_UNITS = 30
 """With fewer, a bootstrap promises nothing."""
+TOO_FEW_TO_RESAMPLE = 3
+"""With no more, not even approximate contenders are named."""
 SHORTEST_BLOCK = 8
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_delta
 from finalist.errors import InputError
+from finalist.risk.sampling import TOO_FEW_TO_RESAMPLE
 from finalist.risk.table import LossTable, checked_table
 from finalist.selection.assumptions import assumptions, bootstrap_obstacle
 from finalist.selection.elimination import max_pvalues, range_pvalues
@@ -96,6 +97,8 @@ def set_pvalues(
         )
     first, copy_of = np.unique(_first_equal(table, columns), return_inverse=True)
     means, errors = resampled_means(table, columns[first], resamples, block_length, random)
+    if table.sampling.units <= TOO_FEW_TO_RESAMPLE:
+        return np.ones(len(columns))
     return _METHODS[method](means, errors)[copy_of]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_delta
 from finalist.errors import InputError
+from finalist.risk.sampling import TOO_FEW_TO_RESAMPLE
 from finalist.risk.table import LossTable, checked_table
 from finalist.selection.assumptions import assumptions, bootstrap_obstacle, finite_sample_obstacle
 from finalist.selection.bootstrap_t import bootstrap_evidence
@@ -118,7 +119,9 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
             method = pass_fail_evidence if counted else betting_evidence
             return _Verdict("finite-sample", None, method(question), luck)
         evidence = (
-            bootstrap_evidence(question, resamples, random) if table.sampling.units > 3 else None
+            bootstrap_evidence(question, resamples, random)
+            if table.sampling.units > TOO_FEW_TO_RESAMPLE
+            else None
         )
     if evidence and table.sampling.time is not None:
         evidence = _with_block_contenders(evidence, question, random)

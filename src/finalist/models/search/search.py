@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from finalist.arrays import Floats, distinct_names, row_count
+from finalist.arrays import Floats, as_finite, distinct_names, row_count
 from finalist.errors import InputError
 from finalist.models.search.trial import Trial
 from finalist.risk.duplicates import copies_in
@@ -108,7 +108,8 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         """Rows with the same label in `clusters` stay on one side of every split."""
         candidates = self._candidates()
         classifying = is_classifier(self._first())
-        X, target = indexable(X)[0], _target(y, X, classifying)
+        (X,) = indexable(X)
+        target = _target(y, X, classifying)
         sampling = Sampling.checked(row_count(X), sample_weight, clusters=clusters)
         loss = as_loss(self.loss or ("zero-one" if classifying else "squared"))
         random = np.random.default_rng(self.random_state)
@@ -224,6 +225,8 @@ def _target(y: Any, X: Any, classifying: bool) -> Target:
     values = column_or_1d(y, warn=True)
     if len(values) != row_count(X):
         raise InputError(f"X has {row_count(X):,} rows, but y has {len(values):,}.")
+    if values.dtype.kind == "f":
+        as_finite(values, "y")
     if classifying:
         check_classification_targets(values)
     return Target.checked(values)
