@@ -24,7 +24,7 @@ def table(title, cases, columns):
 
 table("finite-sample", guarantees.FINITE_SAMPLE, STATEMENTS)
 table("asymptotic", guarantees.ASYMPTOTIC, STATEMENTS)
-table("confidence set", guarantees.CONFIDENCE_SETS, {"contenders": "all five kept"})
+table("confidence set", guarantees.CONFIDENCE_SETS, {"contenders": "all 20 kept"})
 table(
     "other bounds", textbook.TEXTBOOK | textbook.HOLD_OUTS, {"bound": "bound", "regret": "regret"}
 )

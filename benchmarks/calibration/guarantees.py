@@ -92,15 +92,30 @@ def dependent(kind, candidates, lead, random):
     return approximate(dependent_table(kind, risks, random), risks)
 
 
+def near_twins(random):
+    """Two candidates that differ on a handful of rows."""
+    rates = np.array([0.004, 0.003])
+    losses = random.exponential(size=(ROWS, 1)) + (random.random((ROWS, 2)) < rates)
+    return approximate(LossTable(losses), 1 + rates)
+
+
+def persistent(random):
+    losses = samples.autoregressive_normals(random, ROWS, 10, correlation=0.9)
+    return approximate(LossTable(losses, time=np.arange(ROWS)), 0.0)
+
+
 def all_the_best(kind, method, random):
-    """Five tie for best among ten, and the set must keep all five."""
-    risks = np.repeat([1.0, 1.3], 5)
+    """Twenty tie for best among twenty-five, and the set must keep them all."""
+    risks = np.repeat([1.0, 1.3], [20, 5])
     if kind in samples.HEAVY_TAILS:
-        table = LossTable(samples.HEAVY_TAILS[kind](random, (ROWS, 10)) + risks - 1)
+        table = LossTable(samples.HEAVY_TAILS[kind](random, (ROWS, 25)) + risks - 1)
+    elif kind == "weights":
+        weights = random.lognormal(sigma=1.5, size=ROWS)
+        table = LossTable(random.normal(risks, size=(ROWS, 25)), weights=weights)
     else:
         table = dependent_table(kind, risks, random)
     members = confidence_set(table, method=method, random_state=random).members
-    return {"contenders": set(table.names[:5]) <= set(members)}
+    return {"contenders": set(table.names[:20]) <= set(members)}
 
 
 FINITE_SAMPLE = {
@@ -139,11 +154,14 @@ ASYMPTOTIC = {
         for name, shape in LISTS.items()
     },
     "weights with no limit, heavy rows harder": partial(weighted, False),
+    "2 that differ on about 4 rows": near_twins,
+    "AR(1) at 0.9, 10 tied": persistent,
 }
 CONFIDENCE_SETS = {
     f"{title}, {method}": partial(all_the_best, kind, method)
     for kind, title in [
         *((tail, tail) for tail in samples.HEAVY_TAILS),
+        ("weights", "log-normal weights"),
         ("clusters", "50 uneven clusters"),
         ("time", "AR(1) at 0.5"),
     ]

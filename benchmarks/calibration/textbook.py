@@ -55,6 +55,14 @@ def held_out_classification(random):
     return {"bound": risk <= model.holdout_.bound}
 
 
+def held_out_with_blank_rows(random):
+    """A fifth of the rows are blank, with labels by chance, so they look like copies of two."""
+    x, blank = random.choice([-1, 1], 400) * random.uniform(1, 2, 400), random.random(400) < 0.2
+    y = np.where(blank, random.random(400) < 0.5, x > 0)
+    model = SparseClassifier(L1(), alpha=0.01, holdout=0.3, loss="zero-one", random_state=random)
+    return {"bound": model.fit((x * ~blank)[:, None], y).holdout_.bound >= 0.1}
+
+
 TEXTBOOK = {
     "Hoeffding and agnostic, 50 candidates": finite_list,
     "realizable, 50 candidates": realizable,
@@ -65,4 +73,5 @@ TEXTBOOK = {
 HOLD_OUTS = {
     "SparseRegressor, squared error (asymptotic)": held_out_regression,
     "SparseClassifier, zero-one loss": held_out_classification,
+    "SparseClassifier, many blank rows": held_out_with_blank_rows,
 }

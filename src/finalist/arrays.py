@@ -1,7 +1,8 @@
 """Callers' arrays, mappings and data frames as checked NumPy arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,11 +15,15 @@ Integers: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
 
+_MISSING = ("None", "<NA>", "NaT", "nan")
+
 
 def named_columns(table: Any) -> dict[str, Array] | None:
     """The columns of a mapping or a data frame; None for anything else."""
     if isinstance(table, Mapping):
         names, columns = list(table), [np.asarray(column) for column in table.values()]
+    elif hasattr(type(table), "collect"):
+        raise InputError("A lazy frame has no rows yet.", "Call its collect method first.")
     elif hasattr(table, "columns"):
         import narwhals
 
@@ -126,7 +131,11 @@ def as_labels(values: Any, column: str | None) -> Array:
     if array.dtype == object:
         kinds = (str, int, float, np.generic)
         usable = np.vectorize(lambda v: isinstance(v, kinds) and v == v, otypes=[bool])(array)
-        if not usable.all() and all(hasattr(value, "isoformat") for value in array.flat):
+        odd = array.flat[0] if array.size and not usable.any() else None
+        if isinstance(odd, Decimal):
+            return as_labels(as_numbers(array, column), column)
+        alike = str(odd) not in _MISSING and all(type(value) is type(odd) for value in array.flat)
+        if alike and isinstance(odd, Hashable):  # dates, periods, intervals
             return array.astype(str)
         refuse_first(~usable, array, column, "is missing, or neither text nor a number.")
         return np.array(array.tolist())

@@ -75,6 +75,10 @@ def test_predictions_keep_ids_and_stay_text(run, run_json, patients, write, tmp_
     wordy = write({"ward": ["2"], "dose": ["high"]}, "wordy.csv")
     assert "line 2, column 'dose'" in run("predict", model, wordy, status=2).stderr
     assert "is an input" in run("predict", model, new, "--out", new, status=2).stderr
+    assert (
+        "Cannot write a .xlsx"
+        in run("predict", model, new, "--out", tmp_path / "p.xlsx", status=2).stderr
+    )
     assert "not a finalist model" in run("predict", new, new, status=2).stderr
 
 
@@ -93,3 +97,11 @@ def test_bad_input(run, patients, write, tmp_path):
     assert "Did you mean 'dose'" in message("--groups", typo)
     leak = write({"group": ["g"], "feature": ["outcome"]}, "groups.csv")
     assert "The target, 'outcome', is in a group" in message("--groups", leak)
+
+
+def test_copies_and_clusters(run, run_json, write, random):
+    x = random.normal(size=60).repeat(2)
+    arguments = "fit", write({"visit_id": np.arange(120) // 4, "x": x, "y": x**3}), "--target", "y"
+    assert "Copies of a row were kept together, which leaves 60" in run(*arguments).stdout
+    assert run_json(*arguments, "--duplicates", "independent")["units"] == 120
+    assert run_json(*arguments, "--cluster", "visit_id")["units"] == 30

@@ -105,7 +105,7 @@ def test_only_counters_ids_and_text_are_left_out(run, run_json, write, random):
 
 def test_a_repeating_id_is_pointed_out_unless_clustered(run, write):
     file = write({"question_id": [1, 1, 2, 3], "a": [0, 1, 1, 1]})
-    assert "'question_id' has repeated values" in run("select", file, "--scores").stderr
+    assert "Values repeat in 'question_id'" in run("select", file, "--scores").stderr
     assert run("select", file, "--scores", "--cluster", "question_id").stderr == ""
 
 
@@ -135,3 +135,20 @@ def test_names_stay_text_in_a_terminal(run, write):
     text = run("select", write({"\x1b[2J[bold]x": [1, 0], "b": [0, 0]}), "--scores").stdout
     assert "Pick \\x1b[2J[bold]x:" in text
     assert "\x1b" not in text
+
+
+def test_a_shuffled_index_is_left_out_and_a_serial_number_pointed_out(run, write, random):
+    order = random.permutation(12)
+    file = write(
+        {"index": order, "patientID": order, "serial": order + 1001, "a": random.random(12)}
+    )
+    notes = run("select", file, "--losses").stderr
+    assert "row counter: 'index'" in notes
+    assert "an id: 'patientID'" in notes
+    assert "numbers the rows: 'serial'" in notes
+
+
+def test_the_positive_class(run, run_json, write):
+    arguments = "select", write({"y": ["fraud", "ok"], "a": [0.9, 0.1]}), "--target", "y"
+    assert "--positive" in run(*arguments, status=2).stderr
+    assert run_json(*arguments, "--positive", "fraud")["estimate"] == pytest.approx(0.01)

@@ -47,12 +47,31 @@ def test_parquet(tmp_path):
     ("content", "note"),
     [
         ("Results,,\n\n" + CLEAN, "header is taken to be line 3"),
-        (CLEAN + "Total,-0.679,2\n", "closing 'Total' row"),
+        (CLEAN + "Total,-0.679,2\n", "summary from line 5"),
+        (CLEAN + "Mean,-0.23,0.67\nSD,0.91,0.58\n", "summary from line 5"),
+        (CLEAN + "All,-0.679,2\n", "summary from line 5"),
     ],
 )
 def test_what_is_skipped_is_said(content, note, write):
     with pytest.warns(DataWarning, match=note):
         assert table_in(write(content)) == TABLE
+
+
+def test_a_summary_with_no_label(write):
+    with pytest.warns(DataWarning, match="summary from line 8"):
+        assert len(table_in(write("a,b\n" + "1,0\n1,1\n" * 3 + "6,3\n"))["a"]) == 6
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "state,x\nND,1.5\nNE,2.5\nSD,7\n",
+        "task,a,b\nsort,1,0\nzip,0,1\nmean,1,0\n",
+        "a,b\n" + "1,1\n1,3\n3,1\n3,3\n" * 2 + "2,2\n",
+    ],
+)
+def test_examples_that_look_like_summaries_stay(content, write):
+    assert read_sheet(write(content)).rows == content.count("\n") - 1
 
 
 def test_a_level_called_average_is_no_summary(write):
@@ -70,6 +89,8 @@ def test_a_level_called_average_is_no_summary(write):
         ('a,b\n1,2\n"3,4\n5,6\n', "quotation mark on line 3"),
         ("a,b,a\n1,2,3\n", "more than once: 'a'"),
         ("a,b\n", "no rows"),
+        ("1,0,1\n0,0,1\n", "Add a header"),
+        ("a,b\n1,\n2,\n3,5\n", "empty, as are 1 more"),
         ("\n \n", "empty"),
         (b"PK\x03\x04\x00\x00\xff\xfe\x81" * 9, "not a CSV"),
         (b"PAR1" + b"\0" * 40, "cut off or damaged"),

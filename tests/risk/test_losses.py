@@ -7,7 +7,15 @@ import pytest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from finalist import InputError, LossTable, PredictorError, cost_matrix, evaluate, pinball
+from finalist import (
+    DataWarning,
+    InputError,
+    LossTable,
+    PredictorError,
+    cost_matrix,
+    evaluate,
+    pinball,
+)
 from finalist.risk.losses import LOSSES
 
 source = np.random.default_rng(0)
@@ -96,3 +104,34 @@ def test_a_failing_predictor_stops_the_run_with_its_name():
 def test_bad_predictions_are_named(predicted, loss, message):
     with pytest.raises(InputError, match=message):
         evaluate({"model": lambda X: predicted}, None, [0, 1], loss=loss)
+
+
+@pytest.mark.parametrize("options", [{}, {"threshold": 0.5}])
+def test_a_lone_probability_is_never_matched_to_a_class_by_guess(options):
+    def error(y, **more):
+        return LossTable.from_predictions(y, {"m": [1.0, 0.01]}, **options, **more).values.mean()
+
+    with pytest.raises(InputError, match="either class: 'fraud', 'ok'"):
+        error(["fraud", "ok"])
+    assert error(["fraud", "ok"], positive="fraud") < 0.001 < error(["fraud", "ok"], positive="ok")
+    assert max(error(["Pass", "fail"]), error([2, 1]), error([0, 1], positive=0)) < 0.001
+    assert (
+        LossTable.from_predictions(["fraud", "ok"], {"m:fraud": [1, 0.01]}, **options).values.max()
+        < 0.001
+    )
+
+
+def test_evaluate_thresholds_an_estimators_probabilities():
+    X, y = POSITIVE[:, None], np.array(["no", "yes"])[(POSITIVE + BINARY > 3) * 1]
+    model = LogisticRegression().fit(X, y)
+    wrong = (model.predict_proba(X)[:, 1] >= 0.9) != (y == "yes")
+    assert np.array_equal(
+        evaluate([model], X, y, loss="zero-one", threshold=0.9).values[:, 0], wrong
+    )
+
+
+def test_letter_case_and_row_order_are_pointed_out():
+    with pytest.warns(DataWarning, match="letter case is ignored in 'Yes'"):
+        assert not LossTable.from_predictions(["yes", "no"], {"m": ["Yes", "no"]}).values.any()
+    with pytest.warns(DataWarning, match="indexes differ"):
+        LossTable.from_predictions(pd.Series([0, 1])[::-1], pd.DataFrame({"m": [0, 1]}))

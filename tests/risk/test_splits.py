@@ -23,7 +23,7 @@ def test_folds_are_shuffled_stratified_and_seeded():
 
 def test_clusters_stay_on_one_side(random):
     clusters = random.integers(30, size=100)
-    rest, held_out = Splits(ROWS, SORTED_CLASSES, True, clusters).hold_out(0.3, random)
+    rest, held_out = Splits(ROWS, SORTED_CLASSES, True, clusters).hold_out(0.3, 5, random)
     for left, right in [(rest.rows, held_out), *rest.folds(4, random)]:
         assert not set(clusters[left]) & set(clusters[right])
 
@@ -43,4 +43,4 @@ def test_coarse_rows_that_repeat_by_chance_are_no_copies(random):
 @pytest.mark.parametrize("share", [0, 1, 20, 0.001, -0.2, float("nan")])
 def test_bad_shares(share, random):
     with pytest.raises(InputError, match="Cannot hold out"):
-        Splits(ROWS, SORTED_CLASSES, False, None).hold_out(share, random)
+        Splits(ROWS, SORTED_CLASSES, False, None).hold_out(share, 5, random)

@@ -1,5 +1,6 @@
 import shutil
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from finalist import InputError, LossTable, PredictorError, race, select
+from finalist import InputError, LossTable, PredictorError, cost_matrix, race, select
 
 ROWS = 600
 LOSSES = np.random.default_rng(0).random((ROWS, 4)) < [0.6, 0.22, 0.2, 0.4]
@@ -131,7 +132,7 @@ def test_estimators_on_frames(frame, random):
         "blind": lambda batch: np.full(len(batch), 0.5),
         "fitted": LogisticRegression().fit(X, y),
     }
-    result = race(models, X, y, loss="brier", batch_size=1)
+    result = race(models, X, y, loss="brier", positive="up", batch_size=1)
     assert (result.pick, result.ended_by) == ("fitted", "settled")
 
 
@@ -163,3 +164,41 @@ def test_the_bar_shows_only_on_a_terminal(capsys, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     Meter().race(budget=8)
     assert "4 still in" in capsys.readouterr().err
+
+
+def test_changed_objects_and_losses_are_noticed(tmp_path):
+    @dataclass
+    class Question:
+        hard: bool
+
+    def start(name, X, loss):
+        zeros = [lambda batch: np.zeros(len(batch))]
+        return race(zeros, X, [0, 1], loss=loss, range=(0, 9), checkpoint=tmp_path / name)
+
+    easy, costs = [Question(False)] * 2, cost_matrix([[0, 1], [9, 0]])
+    assert start("a", easy, costs) == start("a", easy, cost_matrix([[0, 1], [9, 0]]))
+    with pytest.raises(InputError, match="differs in its data"):
+        start("a", [Question(True)] * 2, costs)
+    with pytest.raises(InputError, match="differs in its loss"):
+        start("a", easy, cost_matrix([[0, 9], [1, 0]]))
+    start("b", easy, lambda y, guess: (y - guess) ** 2)
+    with pytest.raises(InputError, match="differs in its loss"):
+        start("b", easy, lambda y, guess: abs(y - guess))
+
+
+def test_a_miscounted_batch_is_taken_back(tmp_path):
+    with pytest.raises(InputError, match="one value for each"):
+        race({"m": lambda batch: iter([1] * 5)}, range(8), checkpoint=tmp_path / "c")
+    assert (
+        race({"m": lambda batch: [0] * len(batch)}, range(8), checkpoint=tmp_path / "c").estimate
+        == 0
+    )
+
+
+def test_the_budget_counts_what_an_earlier_run_paid_for(tmp_path):
+    meter = Meter(500)
+    with pytest.raises(PredictorError):
+        meter.race(batch_size=300, checkpoint=tmp_path / "c")
+    meter.fail_after = np.inf
+    result = meter.race(budget=700, batch_size=8, checkpoint=tmp_path / "c")
+    assert result.evaluations == meter.paid.total() <= 700

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from finalist import InputError, LossTable, select
+from finalist import InputError, LossTable, confidence_set, select
 
 
 def test_clusters_change_only_the_uncertainty(random):
@@ -105,3 +105,38 @@ def test_forms_of_costs(costs):
 def test_bad_input(options, message):
     with pytest.raises(InputError, match=message):
         LossTable(np.eye(2), **options)
+
+
+def test_times_as_text_must_sort():
+    with pytest.raises(InputError, match=r"row 0.*not an ISO date"):
+        LossTable(np.eye(2), time=["31/01/2020", "01/02/2020"])
+    quarters = pd.period_range("2020", periods=2, freq="Q")[::-1]
+    assert LossTable(np.eye(2), time=quarters).sampling.time.tolist() == [1, 0]
+
+
+def test_a_row_of_no_weight_has_no_say_even_if_infinite(random):
+    losses, weights = random.random((100, 2)) + np.array([1, 0]), np.arange(100) > 0
+    losses[0, 1] = np.inf
+    table = LossTable(losses, weights=weights)
+    assert select(table, tolerance="1se").index == 1
+    assert confidence_set(table).members == ("candidate 2",)
+
+
+def test_a_few_heavy_rows_earn_no_bootstrap_bound(random):
+    weights = np.where(np.arange(500) < 5, 1000, 1)
+    assert select(LossTable(random.random((500, 2)), weights=weights)).guarantee == "none"
+
+
+@pytest.mark.parametrize("losing_rows", [0, 1])
+def test_near_twins_have_a_finite_positive_regret(losing_rows, random):
+    losses = np.tile(random.exponential(size=(500, 1)), 2)
+    losses[:3, 1] += 1
+    losses[3 : 3 + losing_rows, 0] += 1
+    assert 0 < select(LossTable(losses)).regret < 0.3
+
+
+def test_names_that_the_columns_have_choose_those_columns():
+    table = LossTable({"small": [0], "large": [1], "spare": [2]}, names=["large", "small"])
+    assert table.values.tolist() == [[1, 0]]
+    with pytest.raises(InputError, match="Did you mean 'large'"):
+        LossTable({"small": [0], "large": [1]}, names=["small", "larg"])

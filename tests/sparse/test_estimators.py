@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from sklearn.base import clone
 from sklearn.linear_model import Lasso
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -135,3 +135,43 @@ def test_classifier(loss, frame, y):
 def test_a_class_of_one_row(frame):
     with pytest.raises(InputError, match="two or more distinct rows of each class"):
         SparseClassifier(L1()).fit(frame, np.arange(120) == 0)
+
+
+def test_numbers_stored_as_text_are_numbers_and_names_are_refused(frame, y):
+    model = SparseRegressor(L1(), alpha=0.1)
+    assert clone(model).fit(frame.astype(str), y).groups_ == model.fit(frame, y).groups_
+    with pytest.raises(InputError, match="'name' is text that differs on nearly every row"):
+        model.fit(frame.assign(name=[f"rat{k}" for k in range(120)]), y)
+    with pytest.warns(DataWarning, match="Identical to the target on every row: 'leak'"):
+        model.fit(frame.assign(leak=y), y)
+
+
+def test_codes_match_by_value_and_bins_are_categories(frame, y):
+    codes = (frame["site"] == "west") * 1
+    binned = frame.assign(site=pd.Categorical(codes), a=pd.cut(frame["a"], 3))
+    model = SparseRegressor(L1(), alpha=0.1).fit(binned, y)
+    assert len(model.groups_["a"]) == 3
+    assert np.array_equal(model.predict(binned.assign(site=codes * 1.0)), model.predict(binned))
+
+
+def test_a_numeric_loss_for_classes_ignores_how_they_are_coded(frame, y):
+    first, second = (
+        SparseClassifier(L1(), loss="absolute").fit(frame, (y > 0) + k) for k in (0, 1)
+    )
+    assert first.selection_ == second.selection_
+
+
+def test_clusters_reach_the_splits(random):
+    clusters = np.arange(120) // 3
+    X = random.normal(size=(40, 100))[clusters] + 1e-6 * random.normal(size=(120, 100))
+    y = random.normal(size=40)[clusters]
+    for cv in (5, GroupKFold(5)):
+        assert (
+            SparseRegressor(L1(), cv=cv).fit(X, y, clusters=clusters).selection_.estimate
+            > 0.7 * y.var()
+        )
+
+
+def test_a_random_hold_out_is_refused_beside_a_splitter(frame, y):
+    with pytest.raises(InputError, match="may undo what your own cv keeps apart"):
+        SparseRegressor(L1(), cv=TimeSeriesSplit(), holdout=0.2).fit(frame, y)

@@ -40,6 +40,11 @@ def fit(
     ] = None,
     confidence: options.Confidence = 0.95,
     weights: options.Weights = None,
+    cluster: options.Cluster = None,
+    duplicates: Annotated[
+        Literal["together", "independent"],
+        Option(help="Keep copies of a row on one side of every split, or take them as new draws."),
+    ] = "together",
     save: Annotated[Path | None, Option(metavar="MODEL", help="Write the model here.")] = None,
     id_column: options.Id = None,
     ignore: options.Ignore = None,
@@ -75,13 +80,18 @@ def fit(
     sheet = read_sheet(file)
     target, weights = sheet.find(target), weights and sheet.find(weights)
     choice = ColumnChoice(id_column, ignore or (), only or (), categorical or ())
-    with sheet.locating({"y": target, "sample_weight": weights}):
+    cluster = cluster and sheet.find(cluster)
+    roles = {"y": target, "sample_weight": weights, "clusters": cluster}
+    with sheet.locating(roles):
         groups_file = GroupsFile(groups, ungrouped) if groups else None
-        X, y, norm = training_columns(sheet, target, weights, choice, groups_file)
+        X, y, norm = training_columns(sheet, target, roles, choice, groups_file)
         objective = Objective(norm, family or default_family(y))
         row_weights = sheet.values(weights, "") if weights else None
-        sample = Sample.checked(X, y, objective.family, row_weights, None)
-        tuning = Tuning(None, cv, options.tolerance_of(tolerance), loss, holdout, confidence, seed)
+        clusters = sheet.text(cluster) if cluster else None
+        sample = Sample.checked(X, y, objective.family, row_weights, None, clusters)
+        tuning = Tuning(
+            None, cv, options.tolerance_of(tolerance), loss, holdout, confidence, seed, duplicates
+        )
         result = fit_sparse(sample, objective, tuning)
     selection = result.selection
     assert selection is not None

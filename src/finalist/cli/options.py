@@ -44,7 +44,10 @@ Loss = Annotated[
     ),
 ]
 Threshold = Annotated[
-    float | None, Option(metavar="X", help="Predict the later of two classes from X up.")
+    float | None, Option(metavar="X", help="Predict the positive class from X up.")
+]
+Positive = Annotated[
+    str | None, Option(metavar="LABEL", help="The class that probabilities and scores are for.")
 ]
 Range = Annotated[
     tuple[float, float] | None,

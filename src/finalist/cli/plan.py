@@ -31,6 +31,7 @@ def plan(
     scores: options.Scores = False,
     loss: options.Loss = None,
     threshold: options.Threshold = None,
+    positive: options.Positive = None,
     value_range: options.Range = None,
     model: options.Model = None,
     value: options.Value = None,

@@ -20,7 +20,7 @@ def read_results(file: Path, given: dict[str, Any]) -> "LossTable":
     def some(names: str) -> list[Any]:
         return [given[name] for name in names.split()]
 
-    values = Values(*some("target losses scores loss threshold value_range"))
+    values = Values(*some("target losses scores loss threshold positive value_range"))
     rows = RowColumns(*some("weights max_weight cluster average time"))
     choice = ColumnChoice(
         given["id_column"], *(each or () for each in some("ignore only categorical"))

@@ -29,13 +29,15 @@ def command(function: Callable[Parameters, None]) -> Callable[Parameters, None]:
             warnings.simplefilter("default", ConvergenceWarning)
             warnings.showwarning = _show_warning
             try:
-                return function(*arguments, **options)
+                function(*arguments, **options)
+                sys.stdout.flush()
+                return
             except InputError as error:
                 note(f"Error: {error.problem} {_with_options(error.remedy)}".strip())
             except OSError as error:
-                if error.filename is None:
+                if isinstance(error, BrokenPipeError):
                     raise
-                note(f"Error: {error.filename}: {error.strerror}.")
+                note(f"Error: {error.filename or 'output'}: {error.strerror or error}.")
         raise typer.Exit(BAD_INPUT)
 
     return run

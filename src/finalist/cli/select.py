@@ -20,6 +20,7 @@ def select(
     scores: options.Scores = False,
     loss: options.Loss = None,
     threshold: options.Threshold = None,
+    positive: options.Positive = None,
     value_range: options.Range = None,
     model: options.Model = None,
     value: options.Value = None,

@@ -1,11 +1,9 @@
 """From a file with a column for each feature to what a model is fitted on."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
-
-import numpy as np
 
 from finalist.arrays import Array
 from finalist.errors import InputError, listing, point_out
@@ -25,16 +23,20 @@ class GroupsFile:
 
 
 def training_columns(
-    sheet: Sheet, target: str, weights: str | None, choice: ColumnChoice, file: GroupsFile | None
+    sheet: Sheet,
+    target: str,
+    reserved: Mapping[str, str | None],
+    choice: ColumnChoice,
+    file: GroupsFile | None,
 ) -> tuple[Columns, Array, Penalty]:
-    """The features, the target and the penalty."""
+    """The features, the target and the penalty. `reserved` has the columns with other roles."""
     groups = read_groups(file.path, sheet) if file else {}
     grouped = {name for members in groups.values() for name in members}
     if target in grouped:
         raise InputError(
             f"The target, {target!r}, is in a group.", "Take it out of the groups file."
         )
-    names = choice.apply(sheet, [target, weights], vouched_for=grouped)
+    names = choice.apply(sheet, reserved.values(), vouched_for=grouped)
     penalty: Penalty = L1()
     if file:
         on_offer = set(names)
@@ -50,16 +52,10 @@ def training_columns(
     text = set(find_all(sheet, choice.categorical))
     y = sheet.text(target) if target in text else sheet.values(target, "Or use `categorical=`.")
     X = feature_columns(sheet, {name: name for name in names}, text)
-    if copies := [
-        n for n, column in zip(names, X.values, strict=True) if np.array_equal(column, y)
-    ]:
+    if not reserved["clusters"] and (repeating := choice.repeating_ids(sheet, names)):
         point_out(
-            f"Identical to the target on every row: {listing(copies)}. Use `ignore=` for a copy."
-        )
-    if repeating := choice.repeating_ids(sheet, names):
-        point_out(
-            f"{listing(repeating)} has repeated values, yet each row is taken as independent. "
-            "If rows that share it are related, the losses shown are too low."
+            f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
+            "If rows that share one are related, the losses shown are too low: use `clusters=`."
         )
     return X, y, penalty
 

@@ -4,16 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import polars as pl
-
-from finalist.arrays import Array, refuse_first
+from finalist.arrays import Array
 from finalist.errors import InputError
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.risk.sampling import Average
 from finalist.risk.table import LossTable
-
-_ISO_DATE = r"^\d{4}(-(\d\d(-\d\d([T ]\d\d:.*)?)?|Q\d|W\d\d))?$"
 
 
 @dataclass(frozen=True)
@@ -25,6 +21,7 @@ class Values:
     scores: bool
     loss: str | None
     threshold: float | None
+    positive: str | None
     range: tuple[float, float] | None
 
     def __post_init__(self) -> None:
@@ -32,8 +29,10 @@ class Values:
             raise InputError(
                 "Say what the columns hold.", "Give one of `target=`, `losses=` or `scores=`."
             )
-        if self.target is None and (self.loss is not None or self.threshold is not None):
-            raise InputError("A loss or a threshold applies to predictions.", "Give `target=`.")
+        if self.target is None and (self.loss, self.threshold, self.positive) != (None, None, None):
+            raise InputError(
+                "A loss, threshold or positive class applies to predictions.", "Give `target=`."
+            )
 
     def outcomes(self, sheet: Sheet, choice: ColumnChoice) -> Array | None:
         if self.target is None:
@@ -48,7 +47,7 @@ class Values:
         if y is None:
             return (LossTable.from_scores if self.scores else LossTable)(columns, **options)
         return LossTable.from_predictions(
-            y, columns, loss=self.loss, threshold=self.threshold, **options
+            y, columns, loss=self.loss, threshold=self.threshold, positive=self.positive, **options
         )
 
 
@@ -79,15 +78,8 @@ class RowColumns:
 
 
 def _times(sheet: Sheet, name: str) -> Array:
-    """Only ISO dates, which sort as text: 01/02/2024 could be in January or February."""
     cells, numbers, is_number = sheet.columns[name]
     if is_number.all():
         return numbers
-    text = sheet.text(name)
-    if cells.dtype.is_temporal():
-        return cells.to_physical().to_numpy()
-    odd = ~pl.Series(text.tolist()).str.contains(_ISO_DATE).to_numpy()
-    problem = "is neither a number nor an ISO date such as 2024-01-31."
-    refuse_first(odd & ~is_number, text, name, problem)
-    refuse_first(odd, text, name, "is a number among dates.")
-    return text
+    text = sheet.text(name) if sheet.is_words(name) else sheet.values(name, "")
+    return cells.to_physical().to_numpy() if cells.dtype.is_temporal() else text

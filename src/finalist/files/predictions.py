@@ -22,7 +22,7 @@ def predictions_for(model: LinearModel, sheet: Sheet, choice: ColumnChoice) -> p
     columns = {name: sheet.columns[name].cells for name in choice.ids(sheet)}
     if model.classes is None:
         return pl.DataFrame({**columns, "prediction": mean(predictor)})
-    earlier, later = (f"probability:{label}" for label in model.classes.tolist())
+    earlier, later = (f"probability:{label}" for label in pl.Series(model.classes).cast(pl.String))
     labels = labels_of(predictor, model.classes)
     return pl.DataFrame(
         {**columns, "prediction": labels, earlier: mean(-predictor), later: mean(predictor)}

@@ -2,21 +2,17 @@
 
 import io
 import os
-import re
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from finalist.arrays import Integers, distinct_names
+from finalist.arrays import distinct_names, is_number
 from finalist.errors import InputError, point_out
 from finalist.files.cells import read_numbers
 from finalist.files.delimited import Delimited
 from finalist.files.sheet import Column, Sheet
-
-_SUMMARY = re.compile(
-    r"((grand|overall) )?(totals?|sum|mean|average|avg|median|std|sd|overall)( \(.*\))?:?", re.I
-)
+from finalist.files.summaries import closing_summaries
 
 
 def read_sheet(path: str | os.PathLike[str], *, examples: bool = True) -> Sheet:
@@ -57,32 +53,33 @@ def _from_text(source: Delimited, path: str, examples: bool) -> Sheet:
     filled = (cells != "").to_numpy()[positions]
     positions = positions[filled.any(axis=1)][:, filled.any(axis=0)]
     header = cells.gather(positions[:, 0]).to_list()
+    _check_header(header, path)
     names = distinct_names(name or f"Unnamed: {index}" for index, name in enumerate(header))
     positions = positions[:, 1:]
     if source.skipped:
         point_out(f"{path}: the header is taken to be line {source.skipped + 1}.")
-    while examples and (label := _summary_label(cells, positions)):
-        point_out(f"{path}: left out the closing {label!r} row, which is not an example.")
-        positions = positions[:, :-1]
 
     rows = positions.shape[1]
     cells = cells.gather(positions.ravel())
     parsed = read_numbers(cells)
-    numbers, is_number = parsed.to_numpy(), parsed.is_not_null().to_numpy()
+    numbers, readable = parsed.to_numpy(), parsed.is_not_null().to_numpy()
     spans = (slice(index * rows, (index + 1) * rows) for index in range(len(names)))
     columns = {
-        name: Column(cells.slice(span.start, rows), numbers[span], is_number[span])
+        name: Column(cells.slice(span.start, rows), numbers[span], readable[span])
         for name, span in zip(names, spans, strict=True)
     }
-    return Sheet(path, columns, rows, lambda row: f"line {source.line_of(row)}")
+    sheet = Sheet(path, columns, rows, lambda row: f"line {source.line_of(row)}")
+    if examples and (count := closing_summaries(sheet)):
+        point_out(f"{path}: left out the summary from {sheet.place_of(rows - count)} on.")
+        return sheet.take(np.arange(rows - count))
+    return sheet
 
 
-def _summary_label(cells: pl.Series, positions: Integers) -> str | None:
-    """A word such as "Total" that opens the last row, unless it is a level of that column."""
-    if positions.shape[1] < 2:
-        return None
-    last = cells.gather(positions[:, -1])
-    column = int((last != "").arg_max() or 0)
-    if not _SUMMARY.fullmatch(last[column]):
-        return None
-    return None if (cells.gather(positions[column, :-1]) == last[column]).any() else last[column]
+def _check_header(header: list[str], path: str) -> None:
+    """Whole numbers that differ may well be names: checkpoints, or a pandas default."""
+    if not all(is_number(name) for name in header):
+        return
+    if len(set(header)) < len(header):
+        raise InputError("The first line holds numbers, not names.", "Add a header.")
+    if not all(name.isdigit() for name in header):
+        point_out(f"{path}: the first line is all numbers, yet is taken as the header.")

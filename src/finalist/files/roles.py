@@ -11,7 +11,7 @@ from finalist.errors import InputError, listing, point_out
 from finalist.files.sheet import Sheet, find_name, is_id_name
 
 _INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
-_COUNTER_NAME = re.compile(r"index|idx|row|n|no\.?|#|example|item", re.IGNORECASE)
+_COUNTER_NAME = re.compile(r"index|level_0|idx|row|no\.?|#|example|item", re.IGNORECASE)
 _FEWEST_COUNTED = 10  # a shorter run of 0, 1, 2, ... could well be data
 
 
@@ -54,12 +54,17 @@ class ColumnChoice:
             raise InputError(
                 f"{sheet.path} has no columns left to use.", "Name some in `columns=`."
             )
+        doubted = [] if self.only else [name for name in kept if name not in vouched_for]
+        if serial := [name for name in doubted if _is_numbering(sheet, name)]:
+            point_out(
+                f"Used, though it numbers the rows: {listing(serial)}. For an id, use `ignore=`."
+            )
         return kept
 
     def repeating_ids(self, sheet: Sheet, used: Collection[str | None]) -> list[str]:
         """Ids that are not in use, and stand on more than one row."""
         ids = [name for name in self.ids(sheet) if name not in used]
-        return [name for name in ids if sheet.columns[name].cells.n_unique() < sheet.rows]
+        return [name for name in ids if 1 < sheet.columns[name].cells.n_unique() < sheet.rows]
 
     def ids(self, sheet: Sheet) -> list[str]:
         given = self.id and sheet.find(self.id)
@@ -80,10 +85,19 @@ def find_names(entries: Iterable[str], known: Collection[str], lacking: str) -> 
 
 
 def _is_counter(sheet: Sheet, name: str) -> bool:
+    """A column named like one may have been shuffled or filtered since it was numbered."""
     if _INDEX_NAME.fullmatch(name):
         return True
     numbers = sheet.columns[name].numbers
-    if numbers[0] not in (0, 1) or numbers[-1] != numbers[0] + sheet.rows - 1:
+    if _COUNTER_NAME.fullmatch(name):
+        return bool((numbers == np.round(numbers)).all() and len(np.unique(numbers)) == sheet.rows)
+    counts_up = numbers[0] in (0, 1) and numbers[-1] == numbers[0] + sheet.rows - 1
+    return bool(counts_up and sheet.rows >= _FEWEST_COUNTED and (np.diff(numbers) == 1).all())
+
+
+def _is_numbering(sheet: Sheet, name: str) -> bool:
+    """Consecutive whole numbers in any order: a serial number, or a year or a rank."""
+    numbers = sheet.columns[name].numbers
+    if sheet.rows < _FEWEST_COUNTED or numbers.max() != numbers.min() + sheet.rows - 1:
         return False
-    believable = sheet.rows >= _FEWEST_COUNTED or _COUNTER_NAME.fullmatch(name)
-    return bool(believable and (np.diff(numbers) == 1).all())
+    return bool((np.diff(np.sort(numbers)) == 1).all())

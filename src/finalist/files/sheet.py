@@ -48,6 +48,9 @@ class Sheet:
         """A column as text, with no cell empty."""
         cells = self.cells(name)
         for row in np.flatnonzero(cells == "")[:1].tolist():
+            if others := np.count_nonzero(cells == "") - 1:
+                remedy = "Fill them in, remove those rows, or leave the column out with `ignore=`."
+                raise CellError(row, name, f"The cell is empty, as are {others:,} more.", remedy)
             raise CellError(row, name, "The cell is empty.", "Fill it in, or remove that row.")
         return cells
 
@@ -109,4 +112,4 @@ def find_name(name: str, known: Collection[str], lacking: str) -> str:
 
 def is_id_name(name: str) -> bool:
     """Whole names only: ID1 and BID are genes."""
-    return re.fullmatch(r"(.*[_ ])?id", name, re.IGNORECASE) is not None
+    return re.fullmatch(r"(.*[_ ])?(?i:id)|.*[a-z]I[Dd]", name) is not None

@@ -15,10 +15,14 @@ def wide_table(sheet: Sheet, values: Values, rows: RowColumns, choice: ColumnCho
     roles = rows.roles(sheet, values.target)
     with sheet.locating(roles):
         y = values.outcomes(sheet, choice)
-        labels = set(y.tolist()) if y is not None and y.dtype == object else set()
+        labels = (
+            {label.casefold() for label in y.tolist()}
+            if y is not None and y.dtype == object
+            else set()
+        )
 
         def has_labels(name: str) -> bool:
-            return bool(labels) and not labels.isdisjoint(sheet.cells(name))
+            return bool(labels) and not labels.isdisjoint(map(str.casefold, sheet.cells(name)))
 
         names = choice.apply(
             sheet, roles.values(), is_foreign_text=lambda n: sheet.is_words(n) and not has_labels(n)
@@ -36,8 +40,8 @@ def wide_table(sheet: Sheet, values: Values, rows: RowColumns, choice: ColumnCho
     repeating = choice.repeating_ids(sheet, [*names, *roles.values()])
     if repeating and rows.cluster is None:
         point_out(
-            f"{listing(repeating)} has repeated values, yet each row is taken as independent. "
-            "If rows that share it are related, the bounds are too tight: use `clusters=`. "
+            f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
+            "If rows that share one are related, the bounds are too tight: use `clusters=`. "
             "For a row for each candidate and example, use `model=` and `value=`."
         )
     return table

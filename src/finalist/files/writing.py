@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from finalist.atomic import write_atomically
+from finalist.errors import InputError
 
 # A spreadsheet would run these. A bare sign or a signed number is harmless.
 _FORMULA = r"^\s*[=@]|^[\t\r]|^\s*[-+].*[^\d.eE+-]"
@@ -24,6 +25,10 @@ def as_csv(frame: pl.DataFrame, separator: str = ",") -> str:
 def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """Parquet or TSV if the name says so, else CSV."""
     suffix = Path(path).suffix.lower()
+    if suffix not in ("", ".csv", ".txt", ".tsv", ".parquet"):
+        raise InputError(
+            f"Cannot write a {suffix} file.", "End the name in .csv, .tsv or .parquet."
+        )
     if suffix == ".parquet":
         frame.write_parquet(buffer := io.BytesIO())
         write_atomically(path, buffer.getvalue())

@@ -43,6 +43,10 @@ def pilot_text(plan: PilotPlan, margin_given: bool) -> str:
             f"with {100 * plan.confidence:.10g}% confidence.",
             "Fix the number before you look: adding rows until the two separate voids the bounds.",
         ]
+        if plan.units < plan.rows:
+            lines.append(
+                f"The pilot has {counted(plan.units, 'independent unit')}; new rows need new ones."
+            )
         if not margin_given:
             lines.append(
                 "That gap is the pilot's own, and the true one may be smaller; see --margin."

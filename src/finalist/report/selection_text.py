@@ -106,6 +106,8 @@ def _contenders(selection: Selection) -> str:
 def _setting(selection: Selection, figures: Figures, order: str) -> list[str]:
     worst = _best_first(selection)[-1]
     direction = "Higher" if selection.higher_is_better else "Lower"
+    if len(selection.candidates) == 1:
+        return [f"{direction} {selection.measure} is better."]
     return [
         f"{direction} {selection.measure} is better. "
         f"The worst is {printable(worst.name)}, at {figures.level(worst.estimate)}.",

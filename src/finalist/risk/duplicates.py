@@ -1,14 +1,23 @@
 """Rows that are copies of each other, and so must stay on one side of every split."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from finalist.arrays import Array, Integers, named_columns
+from finalist.errors import InputError
+
+Duplicates = Literal["together", "independent"]
 
 _CHANCE_SHARE = 0.9
 _GLANCE = 8  # columns
+
+
+def kept_together(duplicates: Duplicates) -> bool:
+    if duplicates not in ("together", "independent"):
+        raise InputError(f"duplicates must be 'together' or 'independent'; got {duplicates!r}.")
+    return duplicates == "together"
 
 
 def duplicate_clusters(columns: Sequence[Array]) -> Integers | None:

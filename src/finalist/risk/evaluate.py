@@ -7,7 +7,7 @@ import numpy as np
 
 from finalist.arrays import Array
 from finalist.errors import InputError, PredictorError
-from finalist.risk.losses import Loss, LossLike, as_loss
+from finalist.risk.losses import LOSSES, Loss, LossLike, as_loss
 from finalist.risk.table import LossTable
 from finalist.risk.target import Prediction, Target
 
@@ -15,21 +15,32 @@ _METHODS = {"probabilities": "predict_proba", "margins": "decision_function"}
 
 
 def evaluate(
-    models: Mapping[Any, Any] | Iterable[Any], X: Any, y: Any, *, loss: LossLike, **options: Any
+    models: Mapping[Any, Any] | Iterable[Any],
+    X: Any,
+    y: Any,
+    *,
+    loss: LossLike,
+    threshold: float | None = None,
+    positive: Any = None,
+    **options: Any,
 ) -> LossTable:
     """The loss of each model on rows that none of them was trained or tuned on.
 
     `models` is a list, or a mapping from names, of fitted estimators or functions of `X`, in
     order of preference. An estimator is asked for what the loss reads: `predict_proba` for log
     and Brier, `decision_function` for hinge, else `predict`. One object passed twice runs once
-    and counts once in the bounds. `options` go to `LossTable`.
+    and counts once in the bounds. `threshold` applies to `predict_proba`; it and `positive` are
+    as in `LossTable.from_predictions`. `options` go to `LossTable`.
     """
     names, predictors = named_candidates(models)
-    target, chosen = Target.checked(y), as_loss(loss)
+    target, chosen = Target.checked(y, positive), as_loss(loss)
     copy_of = first_positions(predictors)
     losses: dict[int, Array] = {}
     for index in dict.fromkeys(copy_of):
-        prediction = predict(predictors[index], names[index], X, chosen)
+        asked = chosen if threshold is None else LOSSES["brier"]
+        prediction = predict(predictors[index], names[index], X, asked)
+        if threshold is not None:
+            prediction = target.thresholded(prediction, threshold, names[index])
         losses[index] = target.losses(chosen, prediction, names[index])
     columns = np.array([losses[index] for index in copy_of]).T
     return LossTable(columns, names, measure=chosen.measure, copy_of=copy_of, **options)

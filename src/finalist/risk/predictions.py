@@ -1,13 +1,13 @@
 """From a set of predictions to their losses, with the loss chosen only where that is safe."""
 
-import math
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from finalist.arrays import Array, as_labels, distinct_names, named_columns, refuse_first
-from finalist.errors import InputError, listing
+from finalist.errors import InputError, listing, point_out
 from finalist.risk.losses import LOSSES, Loss, LossLike, as_loss
 from finalist.risk.measure import Measure
 from finalist.risk.target import Prediction, Target
@@ -21,19 +21,25 @@ def default_names(count: int) -> list[str]:
 
 
 def prediction_losses(
-    y: Any, predictions: Any, loss: LossLike | None, threshold: float | None
+    y: Any, predictions: Any, loss: LossLike | None, threshold: float | None, positive: Any
 ) -> tuple[dict[str, Array], Measure]:
     """Each candidate's losses, and what they measure."""
-    target = Target.checked(y)
+    target = Target.checked(y, positive)
+    _point_out_other_row_orders(y, predictions)
     candidates = _join_class_columns(_columns(predictions), target)
     if threshold is not None:
-        if not math.isfinite(threshold):
-            raise InputError(f"The threshold must be a finite number; got {threshold!r}.")
         candidates = {n: target.thresholded(p, threshold, n) for n, p in candidates.items()}
     chosen = _default_loss(target, candidates) if loss is None else as_loss(loss)
     if chosen.reads == "labels":
         _refuse_foreign_labels(target, candidates)
     return {n: target.losses(chosen, p, n) for n, p in candidates.items()}, chosen.measure
+
+
+def _point_out_other_row_orders(y: Any, predictions: Any) -> None:
+    columns = predictions.values() if isinstance(predictions, Mapping) else [predictions]
+    indexes = [each.index for each in (y, *columns) if hasattr(each, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        point_out("The pandas indexes differ, but rows are matched by position. Check their order.")
 
 
 def _columns(predictions: Any) -> dict[str, Array]:
@@ -90,8 +96,8 @@ def _class_probabilities(
     values = np.column_stack([columns[name] for name in names])
     labels = np.array([classes[name] for name in names])
     if len(names) == 1 and target.binary_classes is not None:
-        positive = labels[0] == target.binary_classes[1]
-        return Prediction(values[:, 0] if positive else 1 - values[:, 0])
+        later = labels[0] == target.binary_classes[1]
+        return Prediction(values[:, 0], target.binary_classes[:: 1 if later else -1])
     return Prediction(values, labels)
 
 

@@ -1,6 +1,7 @@
 """How the rows were sampled, and so which of them form one independent unit."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -24,6 +25,7 @@ FEWEST_UNITS = 30
 TOO_FEW_TO_RESAMPLE = 3
 """With no more, not even approximate contenders are named."""
 SHORTEST_BLOCK = 8
+_ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d:.*|/.*)?)?|-?Q\d|-?W\d\d)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,10 @@ class Sampling:
     average: Average = "rows"
     time: Integers | None = None
     """Each row's rank among the distinct times."""
+    largest_cluster: int = 1
+    """Where these rows were drawn from a larger sample, the size of its largest cluster."""
+    joins_copies: bool = False
+    """Whether rows were put in one cluster for being copies of each other."""
 
     @classmethod
     def checked(
@@ -111,10 +117,17 @@ class Sampling:
         return self.rows if self.unit_weights is None else int(np.count_nonzero(self.unit_weights))
 
     @property
+    def effective_rows(self) -> float:
+        """(Σw)² / Σw². It may warn against a bound, but can never earn one."""
+        weights = self.row_weights
+        return self.rows if weights is None else float(weights.sum() ** 2 / (weights**2).sum())
+
+    @property
     def largest_unit_weight(self) -> float | None:
         """A limit on `unit_weights` that no loss has a say in; None if there is none."""
-        by_size = self.clusters is not None and self.average == "rows"
-        size = int(np.bincount(self.clusters).max()) if by_size and self.clusters is not None else 1
+        size = 1
+        if self.clusters is not None and self.average == "rows":
+            size = max(int(np.bincount(self.clusters).max()), self.largest_cluster)
         if self.weights is None:
             return size
         return None if self.max_weight is None else size * self.max_weight / self.weights.max()
@@ -132,4 +145,11 @@ def _check_max_weight(weights: Floats | None, max_weight: float) -> None:
 def _ranks(labels: Any, rows: int, name: str) -> Integers | None:
     if labels is None:
         return None
-    return np.unique(as_labels(one_per_row(labels, rows, name), name), return_inverse=True)[1]
+    values = as_labels(one_per_row(labels, rows, name), name)
+    distinct, ranks = np.unique(values, return_inverse=True)
+    if name == "time" and values.dtype.kind in "US":
+        # Only ISO dates sort as text, and 01/02/2024 could be in January or February.
+        odd = np.array([not _ISO_DATE.fullmatch(each) for each in distinct.astype(str).tolist()])
+        problem = "is text, and not an ISO date such as 2024-01-31."
+        refuse_first(odd[ranks], values, name, problem, "Give numbers or dates.")
+    return ranks

@@ -22,22 +22,38 @@ class Splits:
     stratify: bool
     clusters: Integers | None
     weights: Floats | None = None
+    joins_copies: bool = False
 
     @classmethod
     def of(cls, sampling: Sampling, y: Array, stratify: bool, copies: Integers | None) -> Self:
         """The rows that have weight. Clusters that share a copy of a row become one."""
         weights, clusters = sampling.weights, sampling.clusters
         rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
-        if clusters is not None and copies is not None:
-            return cls(rows, y, stratify, _joined(clusters, copies), weights)
-        return cls(rows, y, stratify, copies if clusters is None else clusters, weights)
+        if copies is not None:
+            clusters = copies if clusters is None else _joined(clusters, copies)
+        return cls(rows, y, stratify, clusters, weights, copies is not None)
 
-    def hold_out(self, share: float, random: np.random.Generator) -> tuple[Self, Integers]:
+    def sampling_of(self, rows: Integers) -> Sampling:
+        """A few rows may miss the largest cluster, but a bound must still allow for it."""
+        weights = None if self.weights is None else self.weights[rows]
+        if self.clusters is None:
+            return Sampling.checked(len(rows), weights)
+        largest = int(np.bincount(self._units).max())
+        sampling = Sampling.checked(len(rows), weights, clusters=self.clusters[rows])
+        return replace(sampling, largest_cluster=largest, joins_copies=self.joins_copies)
+
+    def hold_out(self, share: float, cv: Any, random: np.random.Generator) -> tuple[Self, Integers]:
         """What is left to split, and the rows of a simple random sample of the clusters.
 
         It is not stratified: a bound needs rows that are independent of the training rows, and
         matching their class shares would tie the two together.
         """
+        if not isinstance(cv, Integral):
+            raise InputError(
+                "A hold-out is drawn at random, which may undo what your own cv keeps apart.",
+                "Give `cv=` a number, and pass any clusters. "
+                "For a series, hold out its end yourself, and use evaluate.",
+            )
         distinct = np.unique(self._units)
         count = round(share * len(distinct)) if isinstance(share, Real) and 0 < share < 1 else 0
         if not 0 < count < len(distinct):
@@ -56,12 +72,19 @@ class Splits:
             return [(self.rows[~each], self.rows[each]) for each in held]
         if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
             raise InputError(f"cv must be a number of folds or a splitter; got {cv!r}.")
-        pairs = cv.split(self.y[:, None], self.y) if hasattr(cv, "split") else cv
+        pairs = (
+            cv.split(self.y[:, None], self.y, self._groups_for(cv)) if hasattr(cv, "split") else cv
+        )
         everyone = np.arange(len(self.y))
         ours = [[everyone[side][np.isin(everyone[side], self.rows)] for side in p] for p in pairs]
         if not (folds := [(train, test) for train, test in ours if len(test)]):
             raise InputError("cv gave no fold with rows to score.")
         return folds
+
+    def _groups_for(self, splitter: Any) -> Integers | None:
+        """scikit-learn's splitters warn of groups that they have no use for."""
+        routing = getattr(splitter, "get_metadata_routing", None)
+        return self.clusters if routing is None or routing().consumes("split", ["groups"]) else None
 
     @property
     def _units(self) -> Integers:

@@ -17,7 +17,7 @@ from finalist.arrays import (
     one_per_row,
     refuse_first,
 )
-from finalist.errors import InputError
+from finalist.errors import InputError, suggestion
 from finalist.risk.costs import mean_costs
 from finalist.risk.losses import LossLike
 from finalist.risk.measure import Measure
@@ -38,7 +38,8 @@ class LossTable:
         An array of rows × candidates, a data frame, or a mapping from name to column, with
         the candidates in order of preference. An array is not copied.
     names
-        By default the column names, or "candidate 1", "candidate 2", ...
+        By default the column names, or "candidate 1", "candidate 2", ... Names that the columns
+        already have choose and order those columns.
     range
         The least and largest loss that any row *could* have. It earns a finite-sample bound.
         Without it, a table of nothing but 0 and 1 is taken as pass/fail.
@@ -101,6 +102,7 @@ class LossTable:
         *,
         loss: LossLike | None = None,
         threshold: float | None = None,
+        positive: Any = None,
         names: Iterable[object] | None = None,
         **options: Any,
     ) -> Self:
@@ -108,10 +110,11 @@ class LossTable:
 
         Class probabilities are columns named "model:class", or an array of rows × classes with
         the classes in sorted order. `threshold` turns numbers into a two-class target's labels:
-        at or above it, the later one. Without `loss`, labels get zero-one and probabilities get
-        Brier; anything else is an error.
+        at or above it, the `positive` one, which a lone column of probabilities is also for. It
+        is the larger number, or "yes", "true" and the like, unless given. Without `loss`, labels
+        get zero-one and probabilities get Brier; anything else is an error.
         """
-        losses, measure = prediction_losses(y, predictions, loss, threshold)
+        losses, measure = prediction_losses(y, predictions, loss, threshold, positive)
         return cls(losses, names, measure=measure, **options)
 
     @property
@@ -161,7 +164,7 @@ class LossTable:
         return (slice(start, start + size) for start in range(0, self.rows, size))
 
     def _check_values(self) -> Floats:
-        """Refuse impossible values, and return each candidate's largest absolute value."""
+        """Refuse impossible values, and return each column's largest size on rows with weight."""
         least, most = self.values.min(axis=0).astype(float), self.values.max(axis=0).astype(float)
         low, high = self.measure.range or (-np.inf, np.inf)
         impossible = -self.measure.sign * np.inf
@@ -174,6 +177,9 @@ class LossTable:
             problem = f"is outside the range of the {self.measure.name}, {low:g} to {high:g}."
             outside = (column < low) | (column > high)
             refuse_first(outside, column, name, problem, "Correct the value or `range=`.")
+        if self.sampling.weights is not None and not self.sampling.weights.all():
+            blocks = self.blocks(np.arange(len(self.names)))
+            return np.asarray(np.max([np.abs(losses).max(axis=0) for _, losses in blocks], axis=0))
         return np.asarray(np.maximum(np.abs(least), np.abs(most)))
 
     def _only_zeros_and_ones(self) -> bool:
@@ -192,6 +198,11 @@ def checked_table(table: object) -> LossTable:
 
 def _named_matrix(table: Any, names: Iterable[object] | None) -> tuple[Array, tuple[str, ...]]:
     if columns := named_columns(table):
+        names = None if names is None else distinct_names(names)
+        if names and not columns.keys().isdisjoint(names):  # a choice of columns, not new names
+            for name in (name for name in names if name not in columns):
+                raise InputError(f"There is no column {name!r}.", suggestion(name, columns))
+            columns = {name: columns[name] for name in names}
         rows = len(np.atleast_1d(next(iter(columns.values()))))
         stacked = [as_numbers(one_per_row(c, rows, repr(n)), n) for n, c in columns.items()]
         table, names = np.array(stacked).T, columns if names is None else names

@@ -1,6 +1,6 @@
 """The outcomes, and how a prediction of each kind is read against them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,10 +16,12 @@ from finalist.arrays import (
     one_per_row,
     refuse_first,
 )
-from finalist.errors import CellError, InputError, listing
+from finalist.errors import CellError, InputError, listing, point_out
 from finalist.risk.losses import Loss, class_positions
 
 _SUM_TOLERANCE = 0.02  # probabilities are often saved to two or three decimals
+_POSITIVE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "pass", "1"}
+_MOST_FOLDED_CLASSES = 20
 _TO_LABELS = "Give `threshold=` to turn numbers into labels, or choose another `loss=`."
 
 
@@ -38,12 +40,24 @@ class Target:
     whole: "Target | None" = None
     """Where these are only some of the rows: all of them, which settle what the classes are."""
 
+    positive: Any = None
+    """The class that a lone probability, margin or thresholded number speaks for."""
+
     @classmethod
-    def checked(cls, y: Any) -> "Target":
+    def checked(cls, y: Any, positive: Any = None) -> "Target":
         values = as_labels(y, "y")
         if values.ndim == 0 or len(values) == 0:
             raise InputError("y must have one value for each row, and at least one row.")
-        return cls(values[:, 0] if values.shape[1:] == (1,) else values)
+        target = cls(values[:, 0] if values.shape[1:] == (1,) else values)
+        if positive is None:
+            return target
+        label, classes = target.class_named(str(positive)), target.binary_classes
+        if classes is None or label not in classes.tolist():
+            raise InputError(
+                f"The positive class must be one of a target's two; got {positive!r}.",
+                f"The target has {listing(target.classes)}.",
+            )
+        return replace(target, positive=label)
 
     @cached_property
     def classes(self) -> Array:
@@ -55,7 +69,7 @@ class Target:
 
     @cached_property
     def binary_classes(self) -> Array | None:
-        """The two classes, the positive one last; None unless the target is binary."""
+        """The two classes, in sorted order; None unless the target is binary."""
         if not self.is_text and np.isin(self.classes, (0, 1)).all():
             return np.array([0, 1])
         return self.classes if len(self.classes) == 2 else None
@@ -96,19 +110,34 @@ class Target:
                 return self.values, prediction.values
 
     def thresholded(self, prediction: Prediction, threshold: float, name: str) -> Prediction:
-        """The later class where the number is at least `threshold`, else the earlier one."""
-        classes = self._two_classes(prediction, "A threshold")
+        """The positive class where the number is at least `threshold`, else the other."""
+        if not np.isfinite(threshold):
+            raise InputError(f"The threshold must be a finite number; got {threshold!r}.")
         if prediction.values.shape[1:] == (2,):
-            prediction = Prediction(prediction.values[:, 1])
+            columns = self._column_classes(prediction, name).tolist()
+            positive = self._two_classes(Prediction(prediction.values), "A threshold")[1]
+            prediction = Prediction(prediction.values[:, columns.index(positive)])
+        classes = self._two_classes(prediction, "A threshold")
         return Prediction(classes[(self._numbers(prediction, name) >= threshold).astype(int)])
 
     def _two_classes(self, prediction: Prediction, purpose: str) -> Array:
+        """The positive one last."""
         classes = self.binary_classes if prediction.classes is None else prediction.classes
         if classes is None or len(classes) != 2 or not np.isin(self.values, classes).all():
             raise InputError(
                 f"{purpose} needs a target with two classes; it has {listing(self.classes)}."
             )
-        return classes
+        if prediction.classes is not None:
+            return classes
+        if self.positive is not None:
+            return classes if classes[1] == self.positive else classes[::-1]
+        positive = [str(label).lower() in _POSITIVE_WORDS for label in classes]
+        if self.is_text and sum(positive) != 1:
+            raise InputError(
+                f"{purpose} could speak for either class: {listing(classes)}.",
+                "Name the one that high values stand for with `positive=`.",
+            )
+        return classes[::-1] if positive[0] and self.is_text else classes
 
     def _numbers(self, prediction: Prediction, name: str) -> Floats:
         numbers = as_numbers(one_per_row(prediction.values, len(self.values), repr(name)), name)
@@ -122,12 +151,29 @@ class Target:
         labels = as_labels(prediction.values, name).reshape(-1)
         if not self.is_text and labels.dtype.kind in "US":
             labels = as_numbers(labels, name)
+        if self.is_text and labels.dtype.kind == "U":
+            labels = self._respelt(labels, name)
         refuse_first(~self.could_be_labels(labels), labels, name, "is not a label.", _TO_LABELS)
         if loss.classes is not None:
             for values, column in ((self.values, "y"), (labels, name)):
                 unknown = ~np.isin(values, loss.classes)
                 refuse_first(unknown, values, column, f"is none of {listing(loss.classes)}.")
         return labels
+
+    def _respelt(self, labels: Array, name: str) -> Array:
+        """Among a few classes, "Yes" means "yes". In a quiz's many, case may be the point."""
+        spelling = {
+            str(label).casefold(): label for label in self.classes[:_MOST_FOLDED_CLASSES].tolist()
+        }
+        if len(spelling) < len(self.classes):
+            return labels
+        distinct, positions = np.unique(labels, return_inverse=True)
+        respelt = np.array([spelling.get(each.casefold(), each) for each in distinct.tolist()])
+        if (respelt != distinct).any():
+            point_out(
+                f"{name!r}: letter case is ignored in {listing(distinct[respelt != distinct])}."
+            )
+        return np.asarray(respelt[positions])
 
     def could_be_labels(self, values: Array) -> np.ndarray:
         """Text for a target of text; for one of numbers, its classes and other whole numbers."""

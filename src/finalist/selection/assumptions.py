@@ -26,11 +26,20 @@ def bootstrap_obstacle(table: LossTable) -> str | None:
     if table.origin == "cross-validated":
         return "Cross-validated losses depend on each other through their shared training rows."
     if sampling.units >= FEWEST_UNITS:
-        return None
+        return _imbalance(sampling)
     if sampling.time is not None:
         fewest = FEWEST_UNITS * SHORTEST_BLOCK
         return f"Rows in time order need {fewest} distinct times, to make {FEWEST_UNITS} blocks."
     return f"The bootstrap needs {FEWEST_UNITS} independent units; there are {sampling.units}."
+
+
+def _imbalance(sampling: Sampling) -> str | None:
+    if sampling.weights is not None and sampling.effective_rows < FEWEST_UNITS:
+        return f"The weights are so uneven that they count for {sampling.effective_rows:.1f} rows."
+    sizes = np.ones(1) if sampling.clusters is None else np.bincount(sampling.clusters)
+    if sampling.largest_cluster**2 > sizes @ sizes:
+        return f"A unit of {sampling.largest_cluster:,} rows in training outweighs those held out."
+    return None
 
 
 def assumptions(table: LossTable, guarantee: Guarantee, obstacle: str | None) -> tuple[str, ...]:
@@ -58,6 +67,13 @@ def _sampling(sampling: Sampling, guarantee: Guarantee) -> list[str]:
             "The losses behave the same way at all times, and will go on doing so.",
             f"The {sampling.units:,} blocks of consecutive times are nearly independent.",
         ]
+    elif sampling.joins_copies:
+        sentences = [
+            f"Copies of a row were kept together, "
+            f"which leaves {sampling.units:,} independent units, like those to come.",
+            f"No unit has over {sampling.largest_cluster:,} rows. If rows repeat by chance, "
+            "setting duplicates to 'independent' gives a tighter result.",
+        ]
     elif sampling.clusters is not None:
         sentences = [f"The {sampling.units:,} clusters are independent, and like those to come."]
         if sampling.average == "clusters":
@@ -65,13 +81,19 @@ def _sampling(sampling: Sampling, guarantee: Guarantee) -> list[str]:
         elif guarantee == "finite-sample":
             largest = np.bincount(sampling.clusters).max() / sampling.rows
             sentences.append(
-                f"New clusters have the sizes seen here, "
+                f"No new cluster has over {sampling.largest_cluster:,} rows."
+                if sampling.largest_cluster > 1
+                else "New clusters have the sizes seen here, "
                 f"where the largest holds {100 * largest:.3g}% of the rows."
             )
     else:
         sentences = ["The rows are independent draws from the same source as the new data."]
     if sampling.weights is not None:
         sentences.append("The weights were fixed beforehand, and the risk is the weighted mean.")
+    if sampling.weights is not None and guarantee == "asymptotic":
+        sentences.append(
+            "The heaviest rows were not missed; if they could have been, declare a largest weight."
+        )
     if sampling.max_weight is not None:
         sentences.append(f"No row can weigh more than {sampling.max_weight:g}.")
     return sentences

@@ -30,7 +30,7 @@ class ConfidenceSet:
     members: tuple[str, ...]
     """In list order, and never empty."""
     pvalues: Mapping[str, float]
-    """For each candidate, in list order. It is a member while this exceeds 1 − confidence."""
+    """For each candidate, in list order. It is a member while this is at least 1 − confidence."""
     confidence: float
     method: Method
     guarantee: Guarantee
@@ -96,10 +96,10 @@ def set_pvalues(
             f"candidates; there are {len(columns):,}."
         )
     first, copy_of = np.unique(_first_equal(table, columns), return_inverse=True)
-    means, errors = resampled_means(table, columns[first], resamples, block_length, random)
+    resampled = resampled_means(table, columns[first], resamples, block_length, random)
     if table.sampling.units <= TOO_FEW_TO_RESAMPLE:
         return np.ones(len(columns))
-    return _METHODS[method](means, errors)[copy_of]
+    return _METHODS[method](resampled)[copy_of]
 
 
 def _first_equal(table: LossTable, columns: Integers) -> list[int]:
@@ -115,5 +115,5 @@ def _first_equal(table: LossTable, columns: Integers) -> list[int]:
 
 
 def is_member(pvalues: Floats, delta: float) -> np.ndarray:
-    """1 − 0.9 falls just short of 0.1 in floating point."""
-    return pvalues > delta * (1 + 1e-9)
+    """1 − 0.95 falls just past 0.05 in floating point."""
+    return pvalues >= delta * (1 - 1e-9)

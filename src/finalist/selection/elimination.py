@@ -1,24 +1,22 @@
-"""The p-values of a model confidence set.
-
-Each function takes the candidates' `means` and `errors`, candidates × resamples: how far each
-resample's mean fell from the sample's. Each row of `errors` stands for one candidate's noise.
-"""
+"""The p-values of a model confidence set."""
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
+from finalist.selection.resampled_means import Resampled
 
 _ROUNDING = 1e-11  # relative differences below this are noise, and a tie keeps a candidate in
 _CHUNK_CELLS = 2**15
 
 
-def range_pvalues(means: Floats, errors: Floats) -> Floats:
+def range_pvalues(resampled: Resampled) -> Floats:
     """By the largest t of any pair.
 
     Standard errors obey the triangle inequality, so whoever beats a candidate by the largest t
     outlasts it. The order of elimination is therefore that of each candidate's largest t, and
     each resample's statistic is a running maximum as candidates join, the best first.
     """
+    means, errors = resampled.means, resampled.errors
     floor = _noise_floor(means, errors)
     floors = np.maximum.outer(floor, floor)
     spreads = _pair_spreads(errors)
@@ -34,13 +32,16 @@ def range_pvalues(means: Floats, errors: Floats) -> Floats:
             pairs = errors[chunk] - errors[joining]
             pairs *= scales[joining, chunk, None]
             np.maximum(simulated, np.abs(pairs, out=pairs).max(axis=0), out=simulated)
-        chances[joining] = _share_reaching(simulated, statistics[order[joining]])
+        chances[joining] = _share_reaching(
+            simulated, resampled.as_normal(statistics[order[joining]])
+        )
     return _running_maximum(chances[::-1], order[::-1])
 
 
-def max_pvalues(means: Floats, errors: Floats) -> Floats:
+def max_pvalues(resampled: Resampled) -> Floats:
     """By the largest t of any candidate against the average of those still in."""
-    means, errors, order = means.copy(), errors.copy(), np.arange(len(means))
+    means, errors = resampled.means.copy(), resampled.errors.copy()
+    order = np.arange(len(means))
     floors, chances = _noise_floor(means, errors), np.ones(len(means))
     for gone in range(len(means) - 1):
         deviations = errors[gone:] - errors[gone:].mean(axis=0)
@@ -50,7 +51,9 @@ def max_pvalues(means: Floats, errors: Floats) -> Floats:
         deviations *= np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > floor)[
             :, None
         ]
-        chances[gone] = _share_reaching(deviations.max(axis=0), statistics.max())
+        chances[gone] = _share_reaching(
+            deviations.max(axis=0), resampled.as_normal(statistics.max())
+        )
         worst = gone + int(statistics.argmax())
         for values in (means, errors, order, floors):
             values[[gone, worst]] = values[[worst, gone]]

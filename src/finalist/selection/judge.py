@@ -39,19 +39,11 @@ class Judge:
         copy_of: Sequence[int] | None = None,
     ) -> Selection:
         """`losses` are on these `rows` of the sample, whose weights and clusters go with them."""
-        weights, clusters = self.splits.weights, self.splits.clusters
         try:
-            table = LossTable(
-                losses,
-                names,
-                weights=None if weights is None else weights[rows],
-                clusters=None if clusters is None else clusters[rows],
-                origin=origin,
-                measure=self.measure,
-                copy_of=copy_of,
-            )
+            table = LossTable(losses, names, origin=origin, measure=self.measure, copy_of=copy_of)
         except CellError as error:
             raise error.at_row(int(rows[error.row])) from None
+        table.sampling = self.splits.sampling_of(rows)
         return select(
             table, tolerance=self.tolerance, confidence=self.confidence, random_state=self.random
         )

@@ -50,6 +50,8 @@ class PilotPlan:
     separated: bool
     """Whether the pilot already rules out the second as the true best."""
     rows: int
+    units: int
+    """The pilot's independent rows, clusters or blocks. New rows must come in the same sizes."""
     rows_needed: int | None
     """In all, for a chance of `power` that `select` rules it out. None if the gap is zero."""
     more_rows: int | None
@@ -123,7 +125,9 @@ def plan_from_pilot(
     separated = second not in select(table, confidence=confidence).contenders
     more = 0 if separated and margin is None else needed and max(needed - table.rows, 0)
     facts = POWER, float(confidence), table.measure.pass_fail
-    return PilotPlan(first, second, gap, separated, table.rows, needed, more, *facts)
+    return PilotPlan(
+        first, second, gap, separated, table.rows, table.sampling.units, needed, more, *facts
+    )
 
 
 def _units_needed(table: LossTable, gap: float, spread: float, level: float) -> int:

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable, Iterator
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtr
 
 from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_count
@@ -15,7 +17,23 @@ from finalist.risk.units import Units, resampling_units, units_by
 from finalist.selection.resampling import draw_counts
 
 _CHUNK_CELLS = 2**19
-_BLOCKS_SHORT = 3
+_BLOCKS_SHORT = 2
+
+
+class Resampled(NamedTuple):
+    means: Floats
+    errors: Floats
+    """Candidates × resamples: each resample's mean less the sample's."""
+    freedom: float = math.inf
+    """The degrees of freedom of a variance taken from `errors`."""
+    shortfall: float = 1.0
+    """The share of the true variance that such a variance is expected to reach."""
+
+    def as_normal(self, statistic: float) -> float:
+        """A t statistic on the scale of the resamples, which take its variance as known."""
+        if self.freedom == math.inf:
+            return statistic
+        return float(-ndtri(stdtr(self.freedom, -statistic * math.sqrt(self.shortfall))))
 
 
 def resampled_means(
@@ -24,8 +42,8 @@ def resampled_means(
     resamples: int | ArrayLike,
     block_length: int | None,
     random: np.random.Generator,
-) -> tuple[Floats, Floats]:
-    """The means, and candidates × resamples of each resample's mean less that."""
+) -> Resampled:
+    """Resamples that the user drew are taken as they come, with no allowance for few units."""
     time = table.sampling.time
     if block_length is not None and time is None:
         raise InputError("A block length needs rows in time order.", "Give the table `time=`.")
@@ -33,13 +51,28 @@ def resampled_means(
         positions = _checked_positions(resamples, table)
         means, units = _centred(units_by(table, columns, np.arange(table.rows)))
         counts = (np.bincount(drawn, minlength=table.rows)[None] for drawn in positions)
-        return means, _means_of(counts, units)
+        return Resampled(means, _means_of(counts, units))
     count = checked_count(resamples, "resamples", 20)
     if time is None:
         means, units = _centred(resampling_units(table, columns))
-        return means, _means_of(_drawn(count, len(units.losses), random), units)
+        errors = _means_of(_drawn(count, len(units.losses), random), units)
+        return Resampled(means, errors, *_allowance(units))
     means, units = _centred(units_by(table, columns, time))
-    return means, _block_means(units, count, block_length, random)
+    times = len(units.losses)
+    length = (
+        math.isqrt(times) if block_length is None else checked_count(block_length, "block_length")
+    )
+    if length > max(times // 2, 1):
+        raise InputError(f"A block may span at most half of the {times:,} times; got {length:,}.")
+    # Overlapping blocks are worth half as many again as disjoint ones.
+    return Resampled(means, _block_means(units, count, length, random), 1.5 * times / length - 1)
+
+
+def _allowance(units: Units) -> tuple[float, float]:
+    """Satterthwaite's degrees of freedom, and the variance left by centring, for units alike."""
+    weights = np.ones(len(units.losses)) if units.weights is None else units.weights
+    second, third, fourth = (float(np.sum((weights / weights.sum()) ** k)) for k in (2, 3, 4))
+    return max(second**2 / fourth - 1, 1.0), max(1 - 2 * third / second + second, 0.0)
 
 
 def _centred(units: Units) -> tuple[Floats, Units]:
@@ -62,21 +95,15 @@ def _means_of(counts: Iterable[np.ndarray], units: Units) -> Floats:
     return np.ascontiguousarray(np.concatenate(means).T)
 
 
-def _block_means(
-    units: Units, resamples: int, length: int | None, random: np.random.Generator
-) -> Floats:
+def _block_means(units: Units, resamples: int, length: int, random: np.random.Generator) -> Floats:
     """The circular block bootstrap, from running sums.
 
-    Each resample is three blocks short, which matters less and less as the series grows. One
-    undoes the variance lost by centring on the sample; two allow, as Student's t does, for
-    estimating that variance from so few blocks.
+    Each resample is two blocks short, which matters less and less as the series grows. That
+    makes up for the variance lost by centring on the sample, and at the blocks' ends.
     """
     losses, weights = units
     assert weights is not None
     times = len(losses)
-    length = math.isqrt(times) if length is None else checked_count(length, "block_length")
-    if length > max(times // 2, 1):
-        raise InputError(f"A block may span at most half of the {times:,} times; got {length:,}.")
     terms = np.column_stack([losses * weights[:, None], weights])
     running = np.cumsum(np.concatenate([terms, terms[:length]]), axis=0)
     blocks = running[length:] - running[:-length]

@@ -23,6 +23,7 @@ class Resamples:
     losses: Floats
     weights: Floats | None
     draws: Floats
+    in_time_order: bool
 
     @classmethod
     def draw(cls, question: Question, random: np.random.Generator, *, for_tails: bool) -> Self:
@@ -31,11 +32,15 @@ class Resamples:
         fingerprints = losses @ np.sin(np.arange(1.0, losses.shape[1] + 1))
         keys = (fingerprints, losses[:, question.pick])
         order = np.lexsort(keys if weights is None else (weights, *keys))
+        in_time_order = question.table.sampling.time is not None
+        order = np.arange(len(order)) if in_time_order else order
         most = _MOST_RESAMPLES if for_tails else _FEWEST_RESAMPLES
         count = int(np.clip(_DRAWS // len(order), _FEWEST_RESAMPLES, most))
         draws = draw_counts((count, len(order)), len(order), random)
         even = weights is None or weights.min() == weights.max()
-        return cls(losses[order], None if even or weights is None else weights[order], draws)
+        return cls(
+            losses[order], None if even or weights is None else weights[order], draws, in_time_order
+        )
 
     def halved(self, random: np.random.Generator) -> Self:
         """As many resamples, each of half the size."""

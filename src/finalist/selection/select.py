@@ -137,8 +137,9 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
 def _with_block_contenders(
     evidence: Evidence, question: Question, random: np.random.Generator
 ) -> Evidence:
+    """Keep all that the block confidence set keeps, as well."""
     pvalues = set_pvalues(question.table, question.columns, random)
-    return replace(evidence, beaten=~is_member(pvalues, question.delta))
+    return replace(evidence, beaten=evidence.beaten & ~is_member(pvalues, question.delta))
 
 
 def _tolerances(table: LossTable, columns: Integers) -> Floats:

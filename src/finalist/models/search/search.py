@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from finalist.arrays import Floats, as_finite, distinct_names, row_count
 from finalist.errors import InputError
 from finalist.models.search.trial import Trial
-from finalist.risk.duplicates import copies_in
+from finalist.risk.duplicates import Duplicates, copies_in, kept_together
 from finalist.risk.evaluate import first_positions, named_candidates
 from finalist.risk.folds import Job, out_of_fold_losses
 from finalist.risk.losses import LossLike, as_loss
@@ -56,6 +56,8 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         A share of the rows to keep out of all training, to bound the final model's risk.
     range
         The least and largest loss that any row could have, where the loss does not know them.
+    duplicates
+        Copies of a row stay "together" in every split, unless they are "independent" draws.
     confidence
         Of that bound, and of the contenders.
     n_jobs
@@ -83,6 +85,7 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         tolerance: Tolerance = 0.0,
         holdout: float | None = None,
         range: tuple[float, float] | None = None,
+        duplicates: Duplicates = "together",
         confidence: float = 0.95,
         n_jobs: int | None = None,
         random_state: Any = 0,
@@ -94,6 +97,7 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         self.tolerance = tolerance
         self.holdout = holdout
         self.range = range
+        self.duplicates = duplicates
         self.confidence = confidence
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -113,12 +117,13 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         sampling = Sampling.checked(row_count(X), sample_weight, clusters=clusters)
         loss = as_loss(self.loss or ("zero-one" if classifying else "squared"))
         random = np.random.default_rng(self.random_state)
-        splits = Splits.of(sampling, target.values, classifying, copies_in(X, target.values))
+        copies = copies_in(X, target.values) if kept_together(self.duplicates) else None
+        splits = Splits.of(sampling, target.values, classifying, copies)
         judge = Judge(
             splits, loss.measure.within(self.range), self.tolerance, self.confidence, random
         )
         if self.holdout is not None:
-            splits, held_out = splits.hold_out(self.holdout, random)
+            splits, held_out = splits.hold_out(self.holdout, self.cv, random)
         trials = [
             Trial(name, each, X, target, sampling.weights, loss) for name, each, _ in candidates
         ]

@@ -1,5 +1,6 @@
 """From a caller's columns to a matrix of features: a text column becomes indicators."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +24,7 @@ from finalist.arrays import (
 from finalist.errors import InputError, listing, point_out
 
 MOST_LEVELS = 1000
+_NAME_SHARE, _FEWEST_NAMES = 0.75, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +97,7 @@ class Encoding:
         for position in [] if isinstance(X.values, np.ndarray) else np.sort(used).tolist():
             name = X.names[position]
             values = _checked(X[position], name)
-            if name not in X.categorical and values.dtype.kind in "US":
-                _refuse_stray_text(values, name)
-            if name in X.categorical or values.dtype.kind in "US":
+            if name in X.categorical or (values.dtype.kind in "US" and _is_words(values, name)):
                 levels[name] = _levels(values[rows], name)
         return cls(X.names, X.named, levels, [X.names[p] for p in np.flatnonzero(unused).tolist()])
 
@@ -130,7 +130,7 @@ class Encoding:
             if name not in self.levels:
                 matrix[:, start] = as_finite(values, name)
                 continue
-            levels, values = np.array(self.levels[name]), values.astype(str)
+            levels, values = np.array(self.levels[name]), _spelt(values, name)
             known = np.isin(values, levels)
             matrix[known, start + np.searchsorted(levels, values[known])] = 1
             if warn and not known.all():
@@ -160,15 +160,29 @@ def _checked(values: Array, name: str) -> Array:
     return values if values.dtype.kind in "biuf" else as_labels(values, name)
 
 
-def _refuse_stray_text(values: Array, name: str) -> None:
+def _is_words(values: Array, name: str) -> bool:
+    """Text that spells nothing but numbers is numbers, and text with both is refused."""
     distinct, positions = np.unique(values, return_inverse=True)
     numeric = np.array([is_number(each) and each.lower() != "nan" for each in distinct.tolist()])
     remedy = "If the column holds categories, give it a categorical type."
     refuse_mixed(values, numeric[positions], name, remedy)
+    return not numeric.any()
+
+
+def _spelt(values: Array, name: str) -> Array:
+    """Levels as text, in which the codes 1 and 1.0 are one."""
+    distinct, positions = np.unique(as_labels(values, name).astype(str), return_inverse=True)
+    spellings = [re.sub(r"^(-?\d+)\.0+$", r"\1", each) for each in distinct.tolist()]
+    return np.asarray(np.array(spellings)[positions])
 
 
 def _levels(values: Array, name: str) -> list[str]:
-    levels: list[str] = np.unique(as_labels(values, name).astype(str)).tolist()
+    levels: list[str] = np.unique(_spelt(values, name)).tolist()
+    if len(levels) > max(_NAME_SHARE * len(values), _FEWEST_NAMES):
+        raise InputError(
+            f"{name!r} is text that differs on nearly every row, so it cannot predict new ones.",
+            "Leave it out; in a command, with `id=` or `ignore=`.",
+        )
     if len(levels) > MOST_LEVELS:
         raise InputError(
             f"{name!r} is text with {len(levels):,} levels; the limit is {MOST_LEVELS:,}.",

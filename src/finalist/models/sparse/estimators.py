@@ -15,6 +15,7 @@ from finalist.models.sparse.linear import LinearModel, labels_of
 from finalist.models.sparse.penalties import Penalty
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.tuning import SparseFit, Tuning, fit_sparse
+from finalist.risk.duplicates import Duplicates
 from finalist.risk.losses import LossLike
 from finalist.selection.rule import Tolerance
 
@@ -34,6 +35,8 @@ _PARAMETERS = """
         What models are compared by: by default squared error, or Brier loss for classes.
     holdout
         A share of the rows to keep out of all training, to bound the final model's risk.
+    duplicates
+        Copies of a row stay "together" in every split, unless they are "independent" draws.
     confidence
         Of that bound, and of the contenders.
     max_gap, fit_intercept, standardize
@@ -68,6 +71,7 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         tolerance: Tolerance = 0.0,
         loss: LossLike | None = None,
         holdout: float | None = None,
+        duplicates: Duplicates = "together",
         confidence: float = 0.95,
         max_gap: float = 1e-4,
         fit_intercept: bool = True,
@@ -80,6 +84,7 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         self.tolerance = tolerance
         self.loss = loss
         self.holdout = holdout
+        self.duplicates = duplicates
         self.confidence = confidence
         self.max_gap = max_gap
         self.fit_intercept = fit_intercept
@@ -92,13 +97,17 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         y: Any,
         sample_weight: ArrayLike | None = None,
         offset: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
     ) -> Self:
-        """X is an array or a data frame; a text column becomes one group of indicators."""
+        """X is an array or a data frame; a text column becomes one group of indicators.
+
+        Rows with the same label in `clusters` stay on one side of every split.
+        """
         objective = Objective(
             self.penalty, self._family, self.fit_intercept, self.standardize, self.max_gap
         )
         tuning = Tuning(**{field.name: getattr(self, field.name) for field in fields(Tuning)})
-        sample = Sample.checked(X, y, self._family, sample_weight, offset)
+        sample = Sample.checked(X, y, self._family, sample_weight, offset, clusters)
         return self._adopt(fit_sparse(sample, objective, tuning))
 
     def _adopt(self, fit: SparseFit) -> Self:

@@ -19,9 +19,12 @@ class Sample:
     classes: Array | None
     weights: Floats | None
     offset: Floats | None
+    clusters: Any = None
 
     @classmethod
-    def checked(cls, X: Any, y: Any, family: str, weights: Any, offset: Any) -> Self:
+    def checked(
+        cls, X: Any, y: Any, family: str, weights: Any, offset: Any, clusters: Any = None
+    ) -> Self:
         if y is None:
             raise InputError("A fit requires y to be passed, but the target y is None.")
         columns = Columns.of(X)
@@ -33,6 +36,7 @@ class Sample:
             classes,
             None if weights is None else as_weights(weights, rows, "sample_weight"),
             None if offset is None else checked_offset(offset, rows),
+            clusters,
         )
 
     @property

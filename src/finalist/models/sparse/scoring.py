@@ -25,7 +25,7 @@ def path_losses(
     predictors = solution.coefs @ fitter.matrix[np.ix_(rows, solution.features)].T
     predictors += solution.intercepts[:, None] + sample.row_offsets[rows]
     y, classes = sample.y[rows], sample.classes
-    target = Target(y if classes is None else classes[y.astype(int)])
+    target = Target(y if classes is None or loss.reads == "numbers" else classes[y.astype(int)])
     columns = [
         target.losses(loss, _as_read_by(loss, predictor, fitter), name)
         for predictor, name in zip(predictors, names, strict=True)

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from finalist.arrays import Floats, Integers
+from finalist.errors import listing, point_out
 from finalist.models.sparse.families import family_named
 from finalist.models.sparse.fitter import Fitter, Objective, Posed, checked_alphas
 from finalist.models.sparse.linear import FeatureGroups, LinearModel
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.scoring import path_losses
-from finalist.risk.duplicates import duplicate_clusters
+from finalist.risk.duplicates import Duplicates, duplicate_clusters, kept_together
 from finalist.risk.folds import Fold, out_of_fold_losses
 from finalist.risk.losses import Loss, LossLike, as_loss
 from finalist.risk.sampling import Sampling
@@ -34,6 +35,7 @@ class Tuning:
     holdout: float | None = None
     confidence: float = 0.95
     random_state: Any = 0
+    duplicates: Duplicates = "together"
 
 
 class HoldOut(NamedTuple):
@@ -66,8 +68,9 @@ def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFi
     splits = _splits(sample, objective, tuning)
     judge = Judge(splits, loss.measure, tuning.tolerance, tuning.confidence, random)
     if tuning.holdout is not None:
-        splits, held_out = splits.hold_out(tuning.holdout, random)
+        splits, held_out = splits.hold_out(tuning.holdout, tuning.cv, random)
     fitter = Fitter(sample, objective, splits.rows)
+    _point_out_copies_of_the_target(fitter)
     posed = fitter.on(splits.rows)
     if tuning.alpha is None:
         selection, alpha = _cross_validate(posed, splits.folds(tuning.cv, random), loss, judge)
@@ -96,12 +99,20 @@ def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFi
     return SparseFit(objective, tuning, model, alpha, gap, len(splits.rows), selection, holdout)
 
 
+def _point_out_copies_of_the_target(fitter: Fitter) -> None:
+    sample = fitter.sample
+    y = sample.y if sample.classes is None else sample.classes[sample.y.astype(int)]
+    used = fitter.grouping.columns.tolist() if sample.X.named else []
+    if copies := [sample.X.names[column] for column in used if np.array_equal(sample.X[column], y)]:
+        point_out(f"Identical to the target on every row: {listing(copies)}. Leave out any copy.")
+
+
 def _splits(sample: Sample, objective: Objective, tuning: Tuning) -> Splits:
     copies = None
-    if tuning.alpha is None or tuning.holdout is not None:
+    if kept_together(tuning.duplicates) and (tuning.alpha is None or tuning.holdout is not None):
         used = objective.penalty.grouping(sample.X.names).columns.tolist()
         copies = duplicate_clusters([sample.y, *(sample.X[column] for column in used)])
-    sampling = Sampling(len(sample.y), sample.weights)
+    sampling = Sampling.checked(len(sample.y), sample.weights, clusters=sample.clusters)
     return Splits.of(sampling, sample.y, sample.classes is not None, copies)
 
 

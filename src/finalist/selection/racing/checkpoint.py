@@ -1,12 +1,12 @@
 """A race's finished evaluations, kept in a file that is only ever added to.
 
 The first line is a JSON object that says which race this is. Each later line holds a candidate's
-name, some rows, and its values on them.
+name, some rows, and its values on them; a null takes back an earlier value.
 """
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ class Checkpoint:
         if torn:  # a write that a crash cut short
             os.truncate(path, len(content) - len(torn))
 
-    def record(self, candidate: str, rows: list[int], values: list[float]) -> None:
+    def record(self, candidate: str, rows: list[int], values: Sequence[float | None]) -> None:
         if self._path is not None:
             with self._path.open("ab") as file:
                 file.write(_line({"candidate": candidate, "rows": rows, "values": values}))

@@ -1,9 +1,7 @@
 """The rows of a race, and the call that evaluates one candidate on some of them."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,11 @@ from finalist.errors import CellError, InputError, PredictorError
 from finalist.risk.evaluate import predict
 from finalist.risk.losses import Loss
 from finalist.risk.target import Target
+from finalist.selection.racing.fingerprint import fingerprint
+
+
+class MiscountError(InputError):
+    """A candidate gave too few or too many values, so none can be matched to its row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +43,13 @@ class Examples:
         except CellError as error:
             raise error.at_row(int(rows[error.row])) from None
 
-    def fingerprint(self) -> str:
-        """Of the numbers and text in the data. Other objects count by their type alone."""
-        parts = [named_columns(self.X) or self.X, self.target and self.target.values]
-        return sha256(json.dumps(parts, default=_plain, skipkeys=True).encode()).hexdigest()
+    def fingerprints(self) -> dict[str, str | None]:
+        """Of the data, and of the loss. The library's own losses go by name and parameters."""
+        data = [named_columns(self.X) or self.X, self.target and self.target.values]
+        if self.loss is None or self.target is None:
+            return {"data": fingerprint(data), "loss": None}
+        loss = [self.loss.measure.name, self.loss.function, self.target.positive]
+        return {"data": fingerprint(data), "loss": fingerprint(loss)}
 
 
 def _own_values(model: Any, name: str, batch: Any, count: int) -> Iterator[Floats]:
@@ -60,7 +66,7 @@ def _own_values(model: Any, name: str, batch: Any, count: int) -> Iterator[Float
     else:
         if given == count:
             return
-    raise InputError(f"{name!r} must give one value for each of the {count} rows in a batch.")
+    raise MiscountError(f"{name!r} must give one value for each of the {count} rows in a batch.")
 
 
 def _parts(model: Any, name: str, batch: Any) -> Iterator[Array]:
@@ -75,17 +81,3 @@ def _parts(model: Any, name: str, batch: Any) -> Iterator[Array]:
     if values.size != row_count(batch):  # a wrong count must not be recorded in part
         values = values[..., None, None]
     yield values
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, bytes):
-        return sha256(value).hexdigest()
-    if isinstance(value, range):
-        return [value.start, value.stop, value.step]
-    if hasattr(value, "tocsr"):
-        matrix = value.tocsr()
-        return [matrix.indptr, matrix.indices, matrix.data]
-    if hasattr(value, "__array__"):
-        array = np.asarray(value)
-        return array.tolist() if array.dtype.kind in "OUS" else [array.shape, array.tobytes()]
-    return str(value) if hasattr(value, "__fspath__") else type(value).__name__

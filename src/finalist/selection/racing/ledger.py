@@ -1,6 +1,7 @@
 """The evaluations made so far. None is ever paid for twice."""
 
 import os
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 
@@ -10,7 +11,7 @@ from finalist.arrays import Flags, Floats, Integers
 from finalist.errors import CellError
 from finalist.risk.measure import Measure
 from finalist.selection.racing.checkpoint import Checkpoint
-from finalist.selection.racing.examples import Examples
+from finalist.selection.racing.examples import Examples, MiscountError
 
 
 class Ledger:
@@ -28,8 +29,7 @@ class Ledger:
         self.values = np.full((examples.rows, len(models)), np.nan)
         identity = checkpoint and {
             "candidates": sorted(models),
-            "data": examples.fingerprint(),
-            "loss": examples.loss and examples.loss.measure.name,
+            **examples.fingerprints(),
             # Trying other orders until one pleases would void the bounds.
             "random_state": sha256(order.astype("<i8").tobytes()).hexdigest(),
         }
@@ -40,19 +40,35 @@ class Ledger:
             self.values[rows, column_of[name]] = np.where(
                 self._possible(recorded), recorded, np.nan
             )
+        self.paid = int(np.count_nonzero(~np.isnan(self.values)))
 
     def fill(self, column: int, rows: Integers) -> None:
         """Evaluate a candidate on those of `rows` that it lacks."""
         name, model = self._models[column]
         lacking = rows[np.isnan(self.values[rows, column])]
-        for values in self._examples.evaluate(model, name, lacking) if len(lacking) else ():
-            done, lacking = np.split(lacking, [len(values)])
+        try:
+            if len(lacking):
+                self._enter(column, lacking, self._examples.evaluate(model, name, lacking))
+        except MiscountError:
+            self._checkpoint.record(name, lacking.tolist(), [None] * len(lacking))
+            raise
+
+    def affordable(self, columns: Integers, rows: Integers, budget: int) -> Integers:
+        """The first of `rows`, as many as these candidates can all be evaluated on."""
+        costs = np.isnan(self.values[np.ix_(rows, columns)]).sum(axis=1).cumsum()
+        return rows[: np.count_nonzero(costs <= max(budget - self.paid, 0))]
+
+    def _enter(self, column: int, rows: Integers, parts: Iterable[Floats]) -> None:
+        name = self._models[column][0]
+        for values in parts:
+            done, rows = np.split(rows, [len(values)])
             # Even one outside the range is kept, in case it is the range that needs mending.
             finite = np.isfinite(values)
             self._checkpoint.record(name, done[finite].tolist(), values[finite].tolist())
             for bad in np.flatnonzero(~self._possible(values))[:1].tolist():
                 raise CellError(int(done[bad]), name, *self._complaint(float(values[bad])))
             self.values[done, column] = values
+            self.paid += len(done)
 
     def _possible(self, values: Floats) -> Flags:
         low, high = self._measure.range or (0, 1)

@@ -46,6 +46,7 @@ def race(
     y: Any = None,
     *,
     loss: LossLike | None = None,
+    positive: Any = None,
     range: tuple[float, float] | None = None,
     higher_is_better: bool = False,
     tolerance: float = 0.0,
@@ -65,7 +66,7 @@ def race(
         returns one loss for each, or yields them one by one so that each is kept at once.
     X
         Independent rows: a list, an array or a data frame.
-    y, loss
+    y, loss, positive
         With these, candidates return predictions, as in `evaluate`.
     range
         The least and largest value that any row could have, unless the loss knows them.
@@ -86,7 +87,7 @@ def race(
     names, models = named_candidates(candidates)
     copy_of = first_positions(models)
     distinct = {distinct_names(names)[j]: models[j] for j in dict.fromkeys(copy_of)}
-    examples = _examples(X, y, loss, distinct)
+    examples = _examples(X, y, loss, positive, distinct)
     measure = _measure(examples, range, higher_is_better)
     tolerance, delta = checked_tolerance(tolerance), checked_delta(confidence)
     full = examples.rows * len(distinct)
@@ -100,15 +101,16 @@ def race(
     ending: Ending | None = None
     with progress_bar(shown=progress) as show:
         while ending is None:
-            used, alive = int(standings.seen.sum()), standings.alive
-            size = min(batch_size, (allowed - used) // len(alive))
-            rows = order[standings.rows : standings.rows + size]
+            alive, start = standings.alive, standings.rows
+            rows = ledger.affordable(alive, order[start : start + batch_size], allowed)
+            if len(rows) == 0 and start == 0:
+                raise InputError(f"The checkpoint has already used the budget of {allowed:,}.")
             if len(rows) == 0:
-                ending = "rows" if standings.rows == examples.rows else "budget"
+                ending = "rows" if start == examples.rows else "budget"
                 break
-            most = min(allowed, used + len(alive) * (examples.rows - standings.rows))
-            for done, column in enumerate(alive.tolist()):
-                show(f"{len(alive)} still in", used + done * len(rows), most)
+            most = min(allowed, ledger.paid + len(alive) * (examples.rows - start))
+            for column in alive.tolist():
+                show(f"{len(alive)} still in", ledger.paid, most)
                 ledger.fill(column, rows)
             standings.add((measure.sign * ledger.values[np.ix_(rows, alive)] - low) / (high - low))
             ending = "settled" if len(distinct) > 1 and standings.settled() else None
@@ -116,20 +118,29 @@ def race(
     table = LossTable(
         ledger.values[np.ix_(order[: standings.rows], standings.alive)], measure=measure
     )
+    table.pass_fail_assumed = range is None and (
+        examples.loss is None or not examples.loss.measure.range
+    )
     seen = np.arange(examples.rows)[:, None] < standings.seen
     means = np.where(seen, ledger.values[order], 0.0).sum(axis=0) / standings.seen
-    entries = _Entries(names, np.unique(copy_of, return_inverse=True)[1].tolist(), means.tolist())
+    entries = _Entries(
+        names, np.unique(copy_of, return_inverse=True)[1].tolist(), means.tolist(), ledger.paid
+    )
     return _result(entries, table, standings, tolerance, float(confidence), ending)
 
 
-def _examples(X: Any, y: Any, loss: LossLike | None, models: dict[str, Any]) -> Examples:
+def _examples(
+    X: Any, y: Any, loss: LossLike | None, positive: Any, models: dict[str, Any]
+) -> Examples:
     if (y is None) != (loss is None):
         raise InputError("Give both y and `loss=`, or neither if the candidates return losses.")
     examples = Examples(X, None, None)
     if examples.rows == 0:
         raise InputError("X has no rows.")
     if loss is not None:
-        return Examples(X, Target.checked(one_per_row(y, examples.rows, "y")), as_loss(loss))
+        return Examples(
+            X, Target.checked(one_per_row(y, examples.rows, "y"), positive), as_loss(loss)
+        )
     for name in (name for name, model in models.items() if not callable(model)):
         raise InputError(f"{name!r} cannot be called.", "For an estimator, give y and `loss=`.")
     return examples
@@ -154,6 +165,7 @@ class _Entries:
     names: list[str]
     columns: list[int]
     means: list[float]
+    evaluations: int
 
     def first_named(self, column: int) -> int:
         return self.columns.index(column)
@@ -201,7 +213,7 @@ def _result(
         tolerance=tolerance,
         confidence=confidence,
         method="betting",
-        evaluations=int(standings.seen.sum()),
+        evaluations=entries.evaluations,
         rows_evaluated={name: int(standings.seen[column]) for name, column in listed},
         ended_by=ending,
     )
