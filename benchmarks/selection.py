@@ -43,15 +43,15 @@ def confidence_sets():
             yield (
                 f"{rows:,} × {candidates}, {method}",
                 f"{slow:.3g}",
-                f"{by_rows:.3g} ({slow / by_rows:.0f}×)",
-                f"{by_blocks:.3g} ({slow / by_blocks:.0f}×)",
+                f"{by_rows:.3g} ({slow / by_rows:.3g}×)",
+                f"{by_blocks:.3g} ({slow / by_blocks:.3g}×)",
                 f"{peak_megabytes(peer)} / {peak_megabytes(own)}",
             )
 
 
 def select_times():
     for rows, candidates in [(500, 20), (10_000, 1000), (1_000_000, 20)]:
-        values = random.random((rows, candidates))
+        values = random.random((rows, candidates)) * np.linspace(0.9, 1, candidates)
         tables = [
             partial(LossTable, values < 0.1),
             partial(LossTable, values, range=(0, 1)),
@@ -73,6 +73,7 @@ def margins():
         ("500 × 1,000, all tied", 500, np.full(1000, 0.1)),
         ("2,000 × 100, all tied", 2000, np.full(100, 0.1)),
         ("10,000 × 1,000, all tied", 10_000, np.full(1000, 0.1)),
+        ("10,000 × 1,000, a winner 0.1 ahead", 10_000, one_ahead(1000, 0.1, 0.1)),
         ("10,000 × 1,000, a winner 0.05 ahead", 10_000, one_ahead(1000, 0.1, 0.05)),
     ]:
         one_sided = bounds.hoeffding(rows, len(risks), confidence=0.9)

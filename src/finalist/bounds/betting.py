@@ -20,6 +20,7 @@ import numpy as np
 from finalist.arrays import Floats, Integers
 
 _STAKE_LEVELS = 16
+_STRIDE = 16
 _HALVINGS = 30
 
 
@@ -51,29 +52,33 @@ class Histograms:
     ) -> None:
         """Count a block of units × columns, or of units × the given `columns` only."""
         steps = self.counts.shape[2] - 1
-        upper_share = values * steps
+        upper_share = np.multiply(values.T, steps, order="C")  # one column's counts stay in cache
         cells = np.minimum(upper_share.astype(np.intp), steps - 1)
         upper_share -= cells
-        cells += (np.arange(len(self.counts)) if columns is None else columns) * self.counts[0].size
+        columns = np.arange(len(self.counts)) if columns is None else columns
+        cells += columns[:, None] * self.counts[0].size
         if stakes is None or len(self.stakes) == 1:
-            self._spread(cells, None, upper_share)
+            self._spread(cells, 1.0, upper_share)
             return
-        position = np.interp(stakes, self.stakes, np.arange(len(self.stakes)))[:, None]
+        position = np.interp(stakes, self.stakes, np.arange(len(self.stakes)))
         level = np.minimum(position.astype(np.intp), len(self.stakes) - 2)
         for step, mass in enumerate([1 - (position - level), position - level]):
-            spread_mass = np.broadcast_to(mass, cells.shape).ravel()
-            self._spread(cells + (level + step) * (steps + 1), spread_mass, upper_share * mass)
+            self._spread(cells + (level + step) * (steps + 1), mass, upper_share * mass)
 
-    def _spread(self, cells: np.ndarray, mass: Floats | None, upper_mass: Floats) -> None:
+    def _spread(self, cells: Integers, mass: Floats | float, upper_mass: Floats) -> None:
         counts = self.counts.reshape(-1)
-        moved = np.bincount(cells.ravel(), upper_mass.ravel(), counts.size)
-        counts += np.bincount(cells.ravel(), mass, counts.size) - moved
-        counts[1:] += moved[:-1]
+        np.add.at(counts, cells.ravel(), (mass - upper_mass).ravel())
+        np.add.at(counts[1:], cells.ravel(), upper_mass.ravel())
 
     def upper_bounds(self, level: float) -> Floats:
         """For each column, the least claim t at which the wealth reaches 1/level."""
         steps = 2 * _resolution(self.most_units)
         claims = np.sin(np.pi / 2 * np.arange(steps) / steps) ** 2  # dense near 0 and 1
+        # Wealth grows with the claim, so a coarse look shows which stretch of them matters.
+        standing = (_log_mean_exp(self._log_wealth(claims[::_STRIDE])) < -math.log(level)).sum(
+            axis=1
+        )
+        claims = claims[max(standing.min() - 1, 0) * _STRIDE : max(standing.max(), 1) * _STRIDE + 1]
         wealth = self._log_wealth(claims)
         refuted = _log_mean_exp(wealth) >= -math.log(level)
         after = np.maximum(refuted.argmax(axis=1), 1)

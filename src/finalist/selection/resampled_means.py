@@ -105,7 +105,8 @@ def _block_means(units: Units, resamples: int, length: int, random: np.random.Ge
     assert weights is not None
     times = len(losses)
     terms = np.column_stack([losses * weights[:, None], weights])
-    running = np.cumsum(np.concatenate([terms, terms[:length]]), axis=0)
+    running = np.concatenate([terms, terms[:length]])
+    np.cumsum(running, axis=0, out=running)
     blocks = running[length:] - running[:-length]
     sums = np.zeros((resamples, terms.shape[1]))
     for _ in range(max(times // length - _BLOCKS_SHORT, 1)):

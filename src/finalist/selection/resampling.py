@@ -13,6 +13,7 @@ from finalist.selection.evidence import Question
 from finalist.selection.rule import first_within
 
 _DRAWS = 10_000_000  # resamples × units, within the limits below
+_PRODUCTS = 2_000_000_000  # and that times candidates
 _FEWEST_RESAMPLES, _MOST_RESAMPLES = 1000, 4000
 
 
@@ -35,7 +36,9 @@ class Resamples:
         in_time_order = question.table.sampling.time is not None
         order = np.arange(len(order)) if in_time_order else order
         most = _MOST_RESAMPLES if for_tails else _FEWEST_RESAMPLES
-        count = int(np.clip(_DRAWS // len(order), _FEWEST_RESAMPLES, most))
+        count = int(
+            np.clip(min(_DRAWS // len(order), _PRODUCTS // losses.size), _FEWEST_RESAMPLES, most)
+        )
         draws = draw_counts((count, len(order)), len(order), random)
         even = weights is None or weights.min() == weights.max()
         return cls(

@@ -112,7 +112,8 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
     # Sums of huge losses may overflow, and a constant resample has no spread to divide by.
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
         finite_sample = demand != "asymptotic" and not finite_sample_obstacle(table)
-        resamples = Resamples.draw(question, random, for_tails=not finite_sample)
+        for_tails = not finite_sample and not bootstrap_obstacle(table)
+        resamples = Resamples.draw(question, random, for_tails=for_tails)
         luck = winners_luck(question, resamples)
         if finite_sample:
             counted = table.measure.pass_fail and table.sampling.unit_weights is None
@@ -123,7 +124,7 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
             if table.sampling.units > TOO_FEW_TO_RESAMPLE
             else None
         )
-    if evidence and table.sampling.time is not None:
+    if evidence and table.sampling.time is not None and evidence.beaten.any():
         evidence = _with_block_contenders(evidence, question, random)
     obstacle = bootstrap_obstacle(table)
     if not obstacle and (evidence is None or not math.isfinite(evidence.bound)):
