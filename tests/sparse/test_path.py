@@ -15,6 +15,7 @@ from finalist import ConvergenceWarning, InputError
 from finalist.models.sparse import L1, GroupL2, fit_path
 from finalist.solver import path as path_module
 from finalist.solver import shortlist
+from finalist.solver.design import Design
 
 SCATTERED = [[0, 7, 11], [1], [2, 3, 4, 9, 10], [5, 8], [6]]
 PENALTIES = {
@@ -250,3 +251,27 @@ def test_inputs_are_left_alone(random):
 def test_bad_input(change, message):
     with pytest.raises(InputError, match=message):
         fit_path(**{"X": np.eye(3), "y": [1, 2, 4], "penalty": L1(), **change})
+
+
+@pytest.mark.parametrize("options", [{}, {"fit_intercept": False}, {"standardize": False}])
+@pytest.mark.parametrize("order", "CF")
+def test_tall_data_gives_the_same_path_compressed(options, order, random, monkeypatch):
+    X, y = sample(random, "gaussian", rows=6000)
+    X[:, 4], X[:, 6], X[:, 8] = X[:, 2] - X[:, 3], 7, 1e-7 * X[:, 8]
+    X, penalty = np.asarray(X, order=order), GroupL2(SCATTERED)
+    options = options | {
+        "sample_weight": random.poisson(2, 6000),
+        "offset": random.normal(size=6000),
+    }
+    direct = fit_path(X, y, penalty, max_gap=1e-10, **options)  # too tight to be compressed
+    grams, gram = [], Design.gram
+    monkeypatch.setattr(Design, "gram", lambda *arguments: grams.append(1) or gram(*arguments))
+    for max_gap in (1e-4, 1e-9):
+        path = fit_path(X, y, penalty, max_gap=max_gap, **options)
+        reference = Reference(X, y, *PENALTIES["groups"][1:], **options)
+        for point in (0, 30, 99):
+            excess = reference.reached(path, point) - reference.reached(direct, point)
+            assert (
+                excess / reference.reached(direct, 0) <= path.gaps[point] + 1e-12 <= 1.01 * max_gap
+            )
+    assert len(grams) == 2

@@ -50,12 +50,8 @@ def select(
     less an error; "asymptotic" asks for the bootstrap even where the loss has a range.
     `random_state` seeds the resamples, and never affects the pick.
     """
-    table, delta, tolerance = (
-        checked_table(table),
-        checked_delta(confidence),
-        checked_rule(tolerance),
-    )
-    _check_demand(table, guarantee)
+    delta, tolerance = checked_delta(confidence), checked_rule(tolerance)
+    _check_demand(checked_table(table), guarantee)
     distinct = np.unique(table.copy_of)
     allowed = _tolerances(table, distinct) if tolerance == "1se" else tolerance
     risks, pick, best = rank(table, distinct, allowed)
@@ -119,11 +115,8 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
             counted = table.measure.pass_fail and table.sampling.unit_weights is None
             method = pass_fail_evidence if counted else betting_evidence
             return _Verdict("finite-sample", None, method(question), luck)
-        evidence = (
-            bootstrap_evidence(question, resamples, random)
-            if table.sampling.units > TOO_FEW_TO_RESAMPLE
-            else None
-        )
+        enough = table.sampling.units > TOO_FEW_TO_RESAMPLE
+        evidence = bootstrap_evidence(question, resamples, random) if enough else None
     if evidence and table.sampling.time is not None and evidence.beaten.any():
         evidence = _with_block_contenders(evidence, question, random)
     obstacle = bootstrap_obstacle(table)

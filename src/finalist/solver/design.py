@@ -1,7 +1,7 @@
 """The design matrix, centred and scaled without being copied."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from finalist.arrays import Floats, Integers
 from finalist.solver.compiled import kernel
 
 _CHUNK = 128
+_GRAM_CELLS = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,11 @@ class Design:
             factors = np.divide(1, sizes, out=np.zeros(len(sizes)), where=spreads > 0)
         return cls(X, rows, weights[rows], centred, origin + means, spreads, factors)
 
+    @property
+    def order(self) -> Literal["C", "F"]:
+        """X's layout. Each has kernels of its own to compile."""
+        return "F" if self.X.flags.f_contiguous else "C"
+
     def columns(self, features: Integers) -> Floats:
         """Features × rows."""
         return _gather(self.X, self.rows, features, self.centres, self.factors)
@@ -55,6 +61,26 @@ class Design:
             first = coefs[:, chunk].any(axis=1).argmax()  # earlier points have yet to use them
             products[first:] += coefs[first:, chunk] @ self.columns(features[chunk])
         return products
+
+    def gram(self, extra: Floats) -> Floats:
+        """The weighted products of the columns, with `extra` as one more."""
+        features = len(self.factors)
+        gram, step = np.zeros((features + 1, features + 1)), max(_GRAM_CELLS // features, 256)
+        for start in range(0, len(self.rows), step):
+            span = slice(start, start + step)
+            rows = self.rows[span]
+            unbroken = rows[-1] - rows[0] < len(rows)
+            chunk = np.empty((len(rows), features + 1), order=self.order)
+            np.subtract(
+                self.X[slice(rows[0], rows[-1] + 1) if unbroken else rows],
+                self.centres,
+                out=chunk[:, :-1],
+            )
+            chunk[:, -1] = extra[span]
+            chunk *= np.sqrt(self.weights[span, None])
+            gram += chunk.T @ chunk
+        factors = np.append(self.factors, 1.0)
+        return np.asarray(gram * factors * factors[:, None])
 
     def correlate(self, residuals: Floats) -> Floats:
         """Points × features, from points × rows. If `centred`, each residual must sum to zero."""

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from finalist.arrays import Floats, Integers
+from finalist.solver.compression import compressed
 from finalist.solver.datafits import loss_of
 from finalist.solver.point import Point, Task, duality_gap, extrapolate, solve_point
 from finalist.solver.pool import Pool
@@ -40,11 +41,14 @@ def solve_path(problem: Problem, alphas: Floats, max_gap: float) -> Solution:
     null = problem.null
     inside = alphas < null.alpha
     stops = _with_stepping_stones(null.alpha, alphas[inside])
+    solved = compressed(problem, len(stops), max_gap)
     solution = None
-    if _single_precision_will_do(problem, max_gap):
-        solution = _Walk(problem, stops, max_gap, np.float32).solve()
+    if _single_precision_will_do(solved, max_gap):
+        solution = _Walk(solved, stops, max_gap, np.float32).solve()
     if solution is None or not (solution.gaps <= max_gap).all():
-        solution = _Walk(problem, stops, max_gap, np.float64).solve()
+        solution = _Walk(solved, stops, max_gap, np.float64).solve()
+    if solved is not problem:
+        solution.intercepts.fill(problem.null.predictor[0] - problem.offset[0])
     asked = np.where(inside, np.searchsorted(-stops, -alphas), 0)
     return Solution(solution.features, *(values[asked] for values in solution[1:]))
 
@@ -76,9 +80,9 @@ class _Walk:
         self.task = Task(
             problem.datafit, problem.offset, design.centred, problem.penalty, self.pool.view, aim
         )
-        self.points = [Point(null.alpha, np.zeros(0), null.predictor, np.zeros(0))]
+        self.points = [Point(self.alphas[0], np.zeros(0), null.predictor, np.zeros(0))]
         self.norms, self.gaps = np.zeros((2, len(alphas)))
-        self.trend = Trend(null.alpha, null.pull, np.zeros_like(null.pull))
+        self.trend = Trend(self.alphas[0], null.pull, np.zeros_like(null.pull))
         self.pulls = problem.dual_norms(null.pull[None])[0]
         self.required = np.zeros(len(self.pulls), bool)
 
@@ -140,9 +144,8 @@ class _Walk:
         for index, point, row in zip(batch, points, norms, strict=True):
             largest = row.max()
             self.gaps[index] = duality_gap(self.task, point, self.norms[index], largest)
-            if self.gaps[index] > self.task.max_gap and largest > row[blocks].max(
-                initial=point.alpha
-            ):
+            overlooked = largest > row[blocks].max(initial=point.alpha)
+            if overlooked and self.gaps[index] > self.task.max_gap:
                 failed[index] = row
                 np.maximum(urgency, row / point.alpha, out=urgency)
         if batch[-1] == len(self.points) - 1:
