@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from finalist.selection.confidence import confidence_set as confidence_set
     from finalist.selection.planning import plan as plan
     from finalist.selection.planning import plan_from_pilot as plan_from_pilot
-    from finalist.selection.racing.race import Race as Race
+    from finalist.selection.racing.outcome import Race as Race
     from finalist.selection.racing.race import race as race
     from finalist.selection.result import Selection as Selection
     from finalist.selection.rule import erm as erm
@@ -36,7 +36,7 @@ _HOMES = {
     "InputError": "errors",
     "LossTable": "risk.table",
     "PredictorError": "errors",
-    "Race": "selection.racing.race",
+    "Race": "selection.racing.outcome",
     "Search": "models.search",
     "Selection": "selection.result",
     "confidence_set": "selection.confidence",

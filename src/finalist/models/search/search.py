@@ -1,24 +1,24 @@
 """The estimator."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
-from sklearn.model_selection import ParameterGrid
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.utils import get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from finalist.arrays import Floats, as_finite, distinct_names, row_count
+from finalist.arrays import Floats, as_finite, row_count
 from finalist.errors import InputError
+from finalist.models.search.entries import entries_of, listed
 from finalist.models.search.trial import Trial
 from finalist.risk.duplicates import Duplicates, copies_in, kept_together
-from finalist.risk.evaluate import first_positions, named_candidates
+from finalist.risk.evaluate import first_positions
 from finalist.risk.folds import Job, out_of_fold_losses
 from finalist.risk.losses import LossLike, as_loss
 from finalist.risk.sampling import Sampling
@@ -110,7 +110,7 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         clusters: ArrayLike | None = None,
     ) -> Self:
         """Rows with the same label in `clusters` stay on one side of every split."""
-        candidates = self._candidates()
+        candidates = entries_of(self.estimators, self.param_grid)
         classifying = is_classifier(self._first())
         (X,) = indexable(X)
         target = _target(y, X, classifying)
@@ -136,7 +136,7 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
 
         pick = trials[selection.index]
         self.best_estimator_ = pick.fitted(splits.rows)
-        self.selection_, self.best_params_ = selection, candidates[selection.index][2]
+        self.selection_, self.best_params_ = selection, candidates[selection.index].point
         self.holdout_ = None
         if self.holdout is not None:
             losses = pick.losses(self.best_estimator_, splits.rows, held_out)
@@ -146,34 +146,8 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
     def _run(self, jobs: Iterable[Job]) -> list[Floats]:
         return list(Parallel(self.n_jobs)(delayed(job)() for job in jobs))
 
-    def _listed(self) -> tuple[list[str], list[Any]]:
-        single = hasattr(self.estimators, "fit")
-        return named_candidates([self.estimators] if single else self.estimators)
-
     def _first(self) -> Any:
-        return self._listed()[1][0]
-
-    def _candidates(self) -> list[tuple[str, Any, dict[str, Any]]]:
-        """Each one's name, unfitted estimator and point of the grid."""
-        names, estimators = self._listed()
-        for name, estimator in zip(names, estimators, strict=True):
-            if not hasattr(estimator, "fit"):
-                raise InputError(f"{name!r} has no fit method.", "Use evaluate for fitted models.")
-            if is_classifier(estimator) != is_classifier(estimators[0]):
-                raise InputError(f"Only one of {names[0]!r} and {name!r} is a classifier.")
-        if self.param_grid is None:
-            return [
-                (name, each, {})
-                for name, each in zip(distinct_names(names), estimators, strict=True)
-            ]
-        candidates = [
-            (f"{name}({_spelt(point)})", clone(each).set_params(**clone(point, safe=False)), point)
-            for name, each in zip(names, estimators, strict=True)
-            for point in ParameterGrid(self.param_grid)
-        ]
-        if len({name for name, *_ in candidates}) == len(candidates):
-            return candidates
-        return [(f"{name} {j}", *rest) for j, (name, *rest) in enumerate(candidates, 1)]  # type: ignore[misc]
+        return listed(self.estimators)[1][0]
 
     def _pick(self) -> Any:
         check_is_fitted(self)
@@ -207,10 +181,8 @@ class Search(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         return self._pick().feature_names_in_
 
     def __sklearn_tags__(self) -> Any:
-        tags, each = (
-            super().__sklearn_tags__(),
-            [get_tags(e) for e in self._listed()[1] if hasattr(e, "fit")],
-        )
+        tags = super().__sklearn_tags__()
+        each = [get_tags(one) for one in listed(self.estimators)[1] if hasattr(one, "fit")]
         if not each:
             return tags
         tags.estimator_type = each[0].estimator_type
@@ -235,8 +207,3 @@ def _target(y: Any, X: Any, classifying: bool) -> Target:
     if classifying:
         check_classification_targets(values)
     return Target.checked(values)
-
-
-def _spelt(point: Mapping[str, Any]) -> str:
-    plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in point.items()}
-    return ", ".join(f"{name}={value!r}" for name, value in plain.items())

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,28 +16,10 @@ from finalist.risk.losses import LossLike, as_loss
 from finalist.risk.measure import Measure
 from finalist.risk.table import LossTable
 from finalist.risk.target import Target
-from finalist.selection.assumptions import assumptions
 from finalist.selection.racing.examples import Examples
 from finalist.selection.racing.ledger import Ledger
+from finalist.selection.racing.outcome import Ending, Entries, Race, outcome
 from finalist.selection.racing.standings import Standings
-from finalist.selection.result import Candidate, Selection
-from finalist.selection.rule import rank
-
-Ending = Literal["settled", "rows", "budget"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Race(Selection):
-    """A Selection whose `rows` are those that the pick was evaluated on.
-
-    A dropped candidate's estimate and interval come from its own rows. `corrected` is None.
-    """
-
-    evaluations: int
-    """Candidates × rows used, those from a checkpoint included."""
-    rows_evaluated: Mapping[str, int] = field(repr=False)
-    ended_by: Ending
-    """The pick was "settled", or else the "rows" or the "budget" ran out."""
 
 
 def race(
@@ -123,10 +105,10 @@ def race(
     )
     seen = np.arange(examples.rows)[:, None] < standings.seen
     means = np.where(seen, ledger.values[order], 0.0).sum(axis=0) / standings.seen
-    entries = _Entries(
+    entries = Entries(
         names, np.unique(copy_of, return_inverse=True)[1].tolist(), means.tolist(), ledger.paid
     )
-    return _result(entries, table, standings, tolerance, float(confidence), ending)
+    return outcome(entries, table, standings, tolerance, float(confidence), ending)
 
 
 def _examples(
@@ -156,64 +138,3 @@ def _measure(examples: Examples, declared: tuple[float, float] | None, higher: b
     if not measure.bounded:
         raise InputError(f"A race needs a range for the {measure.name}.", "Declare one: `range=`.")
     return measure
-
-
-@dataclass(frozen=True)
-class _Entries:
-    """The list as given: each name's column among the distinct candidates, and those' means."""
-
-    names: list[str]
-    columns: list[int]
-    means: list[float]
-    evaluations: int
-
-    def first_named(self, column: int) -> int:
-        return self.columns.index(column)
-
-
-def _result(
-    entries: _Entries,
-    table: LossTable,
-    standings: Standings,
-    tolerance: float,
-    confidence: float,
-    ending: Ending,
-) -> Race:
-    """`table` holds those still in, on their common rows."""
-    measure, names, alive = table.measure, entries.names, standings.alive.tolist()
-    ranking = rank(table, np.arange(len(alive)), tolerance)
-    pick, best = alive[ranking.pick], alive[ranking.best]
-    low, high = measure.loss_range
-    level = (1 - confidence) / len(entries.means)
-
-    def in_user_units(scaled: Any) -> Any:
-        return (measure.sign * (low + (high - low) * scaled) + 0.0).tolist()
-
-    lows, highs = standings.own.lower_bounds(level / 2), standings.own.upper_bounds(level / 2)
-    intervals = [(min(ends), max(ends)) for ends in in_user_units(np.column_stack([lows, highs]))]
-    contenders = set(standings.contenders().tolist())
-    listed = list(zip(names, entries.columns, strict=True))
-    return Race(
-        pick=names[entries.first_named(pick)],
-        index=entries.first_named(pick),
-        estimate=entries.means[pick],
-        corrected=None,
-        bound=in_user_units(standings.own.upper_bounds(level)[pick]),
-        regret=(high - low) * standings.regret(pick),
-        contenders=tuple(name for name, column in listed if column in contenders),
-        guarantee="finite-sample",
-        assumptions=assumptions(table, "finite-sample", None),
-        rows=table.rows,
-        units=table.rows,
-        candidates=tuple(Candidate(name, entries.means[j], intervals[j]) for name, j in listed),
-        best=names[entries.first_named(best)],
-        measure=measure.name,
-        higher_is_better=measure.higher_is_better,
-        pass_fail=measure.pass_fail,
-        tolerance=tolerance,
-        confidence=confidence,
-        method="betting",
-        evaluations=entries.evaluations,
-        rows_evaluated={name: int(standings.seen[column]) for name, column in listed},
-        ended_by=ending,
-    )
