@@ -60,7 +60,7 @@ def select_times():
             partial(LossTable, values, time=np.arange(rows)),
         ]
         seconds = interleaved([lambda make=make: select(make()) for make in tables], 3)
-        yield f"{rows:,} × {candidates:,}", *(f"{each:.2g}" for each in seconds)
+        yield f"{rows:,} × {candidates:,}", *(f"{each:.3g}" for each in seconds)
 
 
 def margins():

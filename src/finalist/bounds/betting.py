@@ -20,6 +20,7 @@ import numpy as np
 from finalist.arrays import Floats, Integers
 
 _STAKE_LEVELS = 16
+_CACHED_COUNTS = 2**16
 _STRIDE = 16
 _HALVINGS = 30
 
@@ -51,22 +52,34 @@ class Histograms:
         self, values: Floats, stakes: Floats | None = None, columns: Integers | None = None
     ) -> None:
         """Count a block of units × columns, or of units × the given `columns` only."""
+        columns = np.arange(len(self.counts)) if columns is None else columns
+        position = None
+        if stakes is not None and len(self.stakes) > 1:
+            position = np.interp(stakes, self.stakes, np.arange(len(self.stakes)))
+        width = max(_CACHED_COUNTS // self.counts[0].size, 1)
+        for start in range(0, len(columns), width):
+            chunk = slice(start, start + width)
+            self._add(values[:, chunk], position, columns[chunk])
+
+    def _add(self, values: Floats, position: Floats | None, columns: Integers) -> None:
+        """`position` places each unit's stake on the grid of stakes."""
         steps = self.counts.shape[2] - 1
-        upper_share = np.multiply(values.T, steps, order="C")  # one column's counts stay in cache
+        upper_share = np.multiply(values.T, steps, order="C")
         cells = np.minimum(upper_share.astype(np.intp), steps - 1)
         upper_share -= cells
-        columns = np.arange(len(self.counts)) if columns is None else columns
         cells += columns[:, None] * self.counts[0].size
-        if stakes is None or len(self.stakes) == 1:
+        if position is None:
             self._spread(cells, 1.0, upper_share)
             return
-        position = np.interp(stakes, self.stakes, np.arange(len(self.stakes)))
         level = np.minimum(position.astype(np.intp), len(self.stakes) - 2)
-        for step, mass in enumerate([1 - (position - level), position - level]):
-            self._spread(cells + (level + step) * (steps + 1), mass, upper_share * mass)
+        cells += level * (steps + 1)
+        for skip, mass in [(0, 1 - (position - level)), (steps + 1, position - level)]:
+            self._spread(cells, mass, upper_share * mass, skip)
 
-    def _spread(self, cells: Integers, mass: Floats | float, upper_mass: Floats) -> None:
-        counts = self.counts.reshape(-1)
+    def _spread(
+        self, cells: Integers, mass: Floats | float, upper_mass: Floats, skip: int = 0
+    ) -> None:
+        counts = self.counts.reshape(-1)[skip:]
         np.add.at(counts, cells.ravel(), (mass - upper_mass).ravel())
         np.add.at(counts[1:], cells.ravel(), upper_mass.ravel())
 

@@ -21,7 +21,7 @@ def betting_evidence(question: Question) -> Evidence:
         Histograms.empty(count, units, all_stakes) for _ in range(1 + len(question.leaders))
     )
     for block in unit_blocks(table, question.columns):
-        values = np.clip((block.losses - low) / width, 0, 1)
+        values = np.clip((block.losses - low) / width, 0, 1, order="F")  # counted by column
         stakes = None if block.weights is None else block.weights / largest
         own.add(values, stakes)
         values /= 2

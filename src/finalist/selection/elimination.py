@@ -6,7 +6,8 @@ from finalist.arrays import Floats, Integers
 from finalist.selection.resampled_means import Resampled
 
 _ROUNDING = 1e-11  # relative differences below this are noise, and a tie keeps a candidate in
-_CHUNK_CELLS = 2**15
+_SINGLE_PRECISION_LIMIT = 100
+_CHUNK_CELLS = 2**16
 
 
 def range_pvalues(resampled: Resampled) -> Floats:
@@ -24,6 +25,10 @@ def range_pvalues(resampled: Resampled) -> Floats:
     order = np.lexsort((means, statistics))
     scales = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > floors)
     scales, errors = scales[np.ix_(order, order)], errors[order]
+    # Single precision halves the time, where no pair is so alike that its difference would suffer.
+    size = np.abs(errors).max()
+    if resampled.freedom < np.inf and size > 0 and size * scales.max() < _SINGLE_PRECISION_LIMIT:
+        errors, scales = (errors / size).astype(np.float32), (scales * size).astype(np.float32)
     simulated, chances = np.zeros(errors.shape[1]), np.ones(len(means))
     step = max(_CHUNK_CELLS // errors.shape[1], 1)
     for joining in range(1, len(means)):
