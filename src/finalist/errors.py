@@ -1,8 +1,10 @@
 """The errors and warnings that finalist raises."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
@@ -41,6 +43,15 @@ class CellError(InputError):
     def at_row(self, row: int) -> "CellError":
         """The same error, for a caller who knows where the rows came from."""
         return CellError(row, self.column, self.problem, self.remedy)
+
+
+@contextmanager
+def among(rows: Any) -> Iterator[None]:
+    """Inside the block only these rows are seen, so restate a CellError's row as one of them."""
+    try:
+        yield
+    except CellError as error:
+        raise error.at_row(int(rows[error.row])) from None
 
 
 class PredictorError(ValueError, TypeError):

@@ -9,7 +9,7 @@ from scipy.special import betaincc, betainccinv, betaincinv
 from finalist.arrays import Floats, Integers
 from finalist.errors import InputError
 
-_SCREENING_SHARE = 0.1  # of δ, spent on finding which candidates could have won
+SCREENING_SHARE = 0.1  # of δ, spent on finding which candidates could have won
 _MOST_ROUNDS = 50
 
 
@@ -64,7 +64,7 @@ def local_binomial_upper(
     The pick must come from a rule, fixed beforehand, that allows at most `extra_errors`
     more errors than the fewest. Every round's bound is valid; docs/guarantees.md has the proof.
     """
-    screening = delta * _SCREENING_SHARE
+    screening = delta * SCREENING_SHARE
     budget = delta - screening
     lowest_rates = binomial_lower(errors, rows, screening / (2 * len(errors)))
     bound = float(binomial_upper(errors[pick], rows, budget / len(errors)))

@@ -23,7 +23,6 @@ class LongColumns:
 class _Grid(NamedTuple):
     """Where each line of the file belongs in examples × candidates."""
 
-    example_of: Integers
     cell_of: Integers
     runs: Integers
 
@@ -110,4 +109,4 @@ def _grid(example_of: Integers, model_of: Integers, ids: Array, names: list[str]
             f"{listing(lacks, 3)}.{others}",
             "Add those lines, or leave such candidates out with `ignore=`.",
         )
-    return _Grid(example_of, cell_of, runs.reshape(len(ids), len(names)))
+    return _Grid(cell_of, runs.reshape(len(ids), len(names)))

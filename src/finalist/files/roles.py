@@ -40,7 +40,8 @@ class ColumnChoice:
         """As `offered`, less row counters, ids and foreign text, which are listed in a warning."""
         names = self.offered(sheet, reserved)
         left_out = defaultdict(list)
-        for name in [] if self.only else [each for each in names if each not in vouched_for]:
+        doubted = [] if self.only else [name for name in names if name not in vouched_for]
+        for name in doubted:
             if is_id_name(name):
                 left_out["an id"].append(name)
             elif _is_counter(sheet, name):
@@ -54,8 +55,9 @@ class ColumnChoice:
             raise InputError(
                 f"{sheet.path} has no columns left to use.", "Name some in `columns=`."
             )
-        doubted = [] if self.only else [name for name in kept if name not in vouched_for]
-        if serial := [name for name in doubted if _is_numbering(sheet, name)]:
+        if serial := [
+            name for name in doubted if name not in dropped and _is_numbering(sheet, name)
+        ]:
             point_out(
                 f"Used, though it numbers the rows: {listing(serial)}. For an id, use `ignore=`."
             )

@@ -43,22 +43,24 @@ def _label(sheet: Sheet, row: int) -> str | None:
     return cells[row] if wordy and (cells == cells[row]).sum() == 1 else None
 
 
+def _numeric(row: Floats, above: Floats) -> tuple[Floats, Floats]:
+    """The columns that hold numbers throughout."""
+    given = ~np.isnan(row) & ~np.isnan(above).any(axis=0)
+    return row[given], above[:, given]
+
+
 def _is_summary(label: str, row: Floats, above: Floats) -> bool:
     """A task that is merely called "mean" has values like the others', and none of their means."""
-    given = ~np.isnan(row) & ~np.isnan(above).any(axis=0)
-    row, above = row[given], above[:, given]
-    seen_before = given.any() and (above == row).any(axis=0).all()
+    row, above = _numeric(row, above)
+    seen_before = len(row) > 0 and (above == row).any(axis=0).all()
     if _SURE.fullmatch(label) and not seen_before:
         return True
-    return bool(given.any()) and any(
-        np.allclose(row, each(above), 0.01, 0.005) for each in _STATISTICS
-    )
+    return len(row) > 0 and any(np.allclose(row, each(above), 0.01, 0.005) for each in _STATISTICS)
 
 
 def _is_bare_summary(row: Floats, above: Floats, sheet: Sheet) -> bool:
     """A design's centre point is a row of means too, so means need a further sign."""
-    given = ~np.isnan(row) & ~np.isnan(above).any(axis=0)
-    row, above = row[given], above[:, given]
+    row, above = _numeric(row, above)
     if np.count_nonzero(np.abs(row) > 1e-6) < 2 or (above == row).any(axis=0).all():
         return False
     if np.allclose(row, above.sum(axis=0), 1e-4):

@@ -9,6 +9,7 @@ import numpy as np
 from finalist.arrays import (
     Array,
     Floats,
+    Integers,
     as_finite,
     as_labels,
     as_numbers,
@@ -16,7 +17,7 @@ from finalist.arrays import (
     one_per_row,
     refuse_first,
 )
-from finalist.errors import CellError, InputError, listing, point_out
+from finalist.errors import CellError, InputError, among, listing, point_out
 from finalist.risk.losses import Loss, class_positions
 
 _SUM_TOLERANCE = 0.02  # probabilities are often saved to two or three decimals
@@ -93,6 +94,12 @@ class Target:
             error.add_note(f"while scoring the candidate {name!r}")
             raise
         return one_per_row(losses, len(self.values), f"The loss of {name!r}")
+
+    def losses_on(self, rows: Integers, loss: Loss, prediction: Prediction, name: str) -> Floats:
+        """As `losses`, for a prediction of these rows only."""
+        some = replace(self, values=self.values[rows], whole=self)
+        with among(rows):
+            return as_numbers(some.losses(loss, prediction, name), name)
 
     def _arguments(self, loss: Loss, prediction: Prediction, name: str) -> tuple[Array, Array]:
         match loss.reads:

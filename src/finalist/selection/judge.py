@@ -7,7 +7,7 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_delta
-from finalist.errors import CellError
+from finalist.errors import among
 from finalist.risk.measure import Measure
 from finalist.risk.splits import Splits
 from finalist.risk.table import LossTable, Origin
@@ -39,10 +39,8 @@ class Judge:
         copy_of: Sequence[int] | None = None,
     ) -> Selection:
         """`losses` are on these `rows` of the sample, whose weights and clusters go with them."""
-        try:
+        with among(rows):
             table = LossTable(losses, names, origin=origin, measure=self.measure, copy_of=copy_of)
-        except CellError as error:
-            raise error.at_row(int(rows[error.row])) from None
         table.sampling = self.splits.sampling_of(rows)
         return select(
             table, tolerance=self.tolerance, confidence=self.confidence, random_state=self.random

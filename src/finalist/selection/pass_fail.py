@@ -11,8 +11,14 @@ from finalist.bounds.binomial import (
     local_binomial_upper,
     sign_test,
 )
+from finalist.risk.table import LossTable
 from finalist.selection.evidence import Evidence, Question
 from finalist.selection.rule import ROUNDING
+
+
+def counts_errors(table: LossTable) -> bool:
+    """Whether each unit is one unweighted row that passes or fails."""
+    return table.measure.pass_fail and table.sampling.unit_weights is None
 
 
 def pass_fail_evidence(question: Question) -> Evidence:

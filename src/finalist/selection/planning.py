@@ -9,10 +9,12 @@ from scipy.special import ndtri
 from finalist import bounds
 from finalist.bounds.arguments import checked_count, checked_delta, checked_margin, fewest_rows
 from finalist.bounds.betting import bets_for
+from finalist.bounds.binomial import SCREENING_SHARE
 from finalist.errors import InputError
 from finalist.risk.sampling import FEWEST_UNITS
 from finalist.risk.table import LossTable, checked_table
 from finalist.selection.assumptions import finite_sample_obstacle
+from finalist.selection.pass_fail import counts_errors
 from finalist.selection.rule import rank
 from finalist.selection.select import select
 from finalist.selection.standard_errors import paired_standard_errors
@@ -93,10 +95,8 @@ def _binomial_rows(margin: float, candidates: int, risk: float, confidence: floa
     """At the level of the local binomial bound when all candidates tie, which is its worst."""
     if not 0 <= risk < 1:
         raise InputError(f"The risk must be at least 0 and below 1, such as 0.1; got {risk!r}.")
-    level = math.exp(
-        math.log(0.9 * checked_delta(confidence))
-        - math.log(checked_count(candidates, "candidates"))
-    )
+    budget = (1 - SCREENING_SHARE) * checked_delta(confidence)
+    level = math.exp(math.log(budget) - math.log(checked_count(candidates, "candidates")))
     return fewest_rows(lambda m: bool(bounds.binomial_upper(risk * m, m, level) <= risk + margin))
 
 
@@ -136,7 +136,7 @@ def _units_needed(table: LossTable, gap: float, spread: float, level: float) -> 
     if finite_sample_obstacle(table):
         return max(math.ceil(((quantile + luck) * spread / gap) ** 2), FEWEST_UNITS)
     size = math.hypot(spread, gap)  # the root mean square of the differences
-    if table.measure.pass_fail and table.sampling.unit_weights is None:
+    if counts_errors(table):
         # The sign test, with its correction for continuity.
         return fewest_rows(
             lambda m: m * gap - 1 >= math.sqrt(m) * (quantile * size + luck * spread)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from finalist.arrays import Floats
+from finalist.arrays import Floats, Integers
 from finalist.risk.units import resampling_units
 from finalist.selection.evidence import Question
 from finalist.selection.rule import first_within
@@ -29,12 +29,10 @@ class Resamples:
     @classmethod
     def draw(cls, question: Question, random: np.random.Generator, *, for_tails: bool) -> Self:
         losses, weights = resampling_units(question.table, question.columns)
-        # In an order of their own, so that shuffling a file's rows does not move the figures.
-        fingerprints = losses @ np.sin(np.arange(1.0, losses.shape[1] + 1))
-        keys = (fingerprints, losses[:, question.pick])
-        order = np.lexsort(keys if weights is None else (weights, *keys))
         in_time_order = question.table.sampling.time is not None
-        order = np.arange(len(order)) if in_time_order else order
+        order = (
+            np.arange(len(losses)) if in_time_order else _own_order(losses, weights, question.pick)
+        )
         most = _MOST_RESAMPLES if for_tails else _FEWEST_RESAMPLES
         count = int(
             np.clip(min(_DRAWS // len(order), _PRODUCTS // losses.size), _FEWEST_RESAMPLES, most)
@@ -55,6 +53,12 @@ class Resamples:
         """Each unit's share of the total weight."""
         weights = np.ones(len(self.losses)) if self.weights is None else self.weights
         return np.asarray(weights / weights.sum())
+
+
+def _own_order(losses: Floats, weights: Floats | None, pick: int) -> Integers:
+    """An order that shuffling a file's rows does not change, so that it cannot move the figures."""
+    keys = (losses @ np.sin(np.arange(1.0, losses.shape[1] + 1)), losses[:, pick])
+    return np.asarray(np.lexsort(keys if weights is None else (weights, *keys)))
 
 
 def draw_counts(

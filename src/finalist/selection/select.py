@@ -16,7 +16,7 @@ from finalist.selection.bootstrap_t import bootstrap_evidence
 from finalist.selection.bounded import betting_evidence
 from finalist.selection.confidence import is_member, set_pvalues
 from finalist.selection.evidence import Evidence, Question
-from finalist.selection.pass_fail import pass_fail_evidence
+from finalist.selection.pass_fail import counts_errors, pass_fail_evidence
 from finalist.selection.resampling import Resamples, winners_luck
 from finalist.selection.result import Candidate, Guarantee, Selection
 from finalist.selection.rule import Tolerance, checked_rule, rank
@@ -105,21 +105,20 @@ def _judge(question: Question, demand: Demand | None, random: np.random.Generato
         return _Verdict("none", "No candidate has a finite risk, so the first stands in.")
     if table.origin == "training":
         return _Verdict("none", "Losses on training rows say nothing about new data.")
+    obstacle = bootstrap_obstacle(table)
     # Sums of huge losses may overflow, and a constant resample has no spread to divide by.
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
         finite_sample = demand != "asymptotic" and not finite_sample_obstacle(table)
-        for_tails = not finite_sample and not bootstrap_obstacle(table)
+        for_tails = not finite_sample and not obstacle
         resamples = Resamples.draw(question, random, for_tails=for_tails)
         luck = winners_luck(question, resamples)
         if finite_sample:
-            counted = table.measure.pass_fail and table.sampling.unit_weights is None
-            method = pass_fail_evidence if counted else betting_evidence
+            method = pass_fail_evidence if counts_errors(table) else betting_evidence
             return _Verdict("finite-sample", None, method(question), luck)
         enough = table.sampling.units > TOO_FEW_TO_RESAMPLE
         evidence = bootstrap_evidence(question, resamples, random) if enough else None
     if evidence and table.sampling.time is not None and evidence.beaten.any():
         evidence = _with_block_contenders(evidence, question, random)
-    obstacle = bootstrap_obstacle(table)
     if not obstacle and (evidence is None or not math.isfinite(evidence.bound)):
         obstacle = "The pick's losses vary too little, or too wildly, for the bootstrap."
     if obstacle and len(question.columns) > 1:

@@ -1,14 +1,14 @@
 """Fit one of a user's estimators on some rows, and score it on others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from finalist.arrays import Floats, Integers, as_numbers, take_rows
-from finalist.errors import CellError, PredictorError
+from finalist.arrays import Floats, Integers, take_rows
+from finalist.errors import PredictorError
 from finalist.risk.evaluate import predict
 from finalist.risk.losses import Loss
 from finalist.risk.target import Target
@@ -38,11 +38,7 @@ class Trial:
     def losses(self, model: Any, training: Integers, rows: Integers) -> Floats:
         """One column."""
         prediction = predict(model, self.name, self._X(rows, training), self.loss)
-        target = replace(self.target, values=self.target.values[rows], whole=self.target)
-        try:
-            return as_numbers(target.losses(self.loss, prediction, self.name), self.name)[:, None]
-        except CellError as error:
-            raise error.at_row(int(rows[error.row])) from None
+        return self.target.losses_on(rows, self.loss, prediction, self.name)[:, None]
 
     def _X(self, rows: Integers, training: Integers) -> Any:
         """A precomputed kernel's columns are training rows too."""

@@ -11,7 +11,7 @@ from finalist.arrays import Floats, Integers, as_finite
 from finalist.errors import ConvergenceWarning, InputError
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import family_named
-from finalist.models.sparse.penalties import Penalty
+from finalist.models.sparse.penalties import Grouping, Penalty
 from finalist.models.sparse.sample import Sample
 
 if TYPE_CHECKING:
@@ -45,9 +45,11 @@ class Objective:
 class Fitter:
     """A sample as a matrix of features in blocks. The encoding is learnt from `rows`."""
 
-    def __init__(self, sample: Sample, objective: Objective, rows: Integers) -> None:
+    def __init__(
+        self, sample: Sample, objective: Objective, grouping: Grouping, rows: Integers
+    ) -> None:
         self.sample, self.objective = sample, objective
-        self.grouping = objective.penalty.grouping(sample.X.names)
+        self.grouping = grouping
         self.encoding = Encoding.learn(sample.X, self.grouping.columns, rows)
         self.matrix = self.encoding.matrix(sample.X, warn=False)
         firsts = self.encoding.starts[self.grouping.columns]

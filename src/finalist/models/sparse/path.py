@@ -64,7 +64,7 @@ def fit_path(
     objective = Objective(penalty, family, fit_intercept, standardize, max_gap)
     sample = Sample.checked(X, y, family, sample_weight, offset)
     rows = np.flatnonzero(sample.row_weights)
-    fitter = Fitter(sample, objective, rows)
+    fitter = Fitter(sample, objective, penalty.grouping(sample.X.names), rows)
     posed = fitter.on(rows)
     grid = posed.default_alphas() if alphas is None else checked_alphas(alphas).copy()
     solution = posed.solve(grid)

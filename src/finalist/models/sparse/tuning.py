@@ -65,11 +65,12 @@ def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFi
     """Fit at the given α, or at the one that cross-validation picks."""
     loss = as_loss(tuning.loss or family_named(objective.family).loss)
     random = np.random.default_rng(tuning.random_state)
-    splits = _splits(sample, objective, tuning)
+    grouping = objective.penalty.grouping(sample.X.names)
+    splits = _splits(sample, grouping.columns, tuning)
     judge = Judge(splits, loss.measure, tuning.tolerance, tuning.confidence, random)
     if tuning.holdout is not None:
         splits, held_out = splits.hold_out(tuning.holdout, tuning.cv, random)
-    fitter = Fitter(sample, objective, splits.rows)
+    fitter = Fitter(sample, objective, grouping, splits.rows)
     _point_out_copies_of_the_target(fitter)
     posed = fitter.on(splits.rows)
     if tuning.alpha is None:
@@ -107,11 +108,10 @@ def _point_out_copies_of_the_target(fitter: Fitter) -> None:
         point_out(f"Identical to the target on every row: {listing(copies)}. Leave out any copy.")
 
 
-def _splits(sample: Sample, objective: Objective, tuning: Tuning) -> Splits:
+def _splits(sample: Sample, used: Integers, tuning: Tuning) -> Splits:
     copies = None
     if kept_together(tuning.duplicates) and (tuning.alpha is None or tuning.holdout is not None):
-        used = objective.penalty.grouping(sample.X.names).columns.tolist()
-        copies = duplicate_clusters([sample.y, *(sample.X[column] for column in used)])
+        copies = duplicate_clusters([sample.y, *(sample.X[column] for column in used.tolist())])
     sampling = Sampling.checked(len(sample.y), sample.weights, clusters=sample.clusters)
     return Splits.of(sampling, sample.y, sample.classes is not None, copies)
 

@@ -1,13 +1,13 @@
 """The rows of a race, and the call that evaluates one candidate on some of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from finalist.arrays import Array, Floats, Integers, as_numbers, named_columns, row_count, take_rows
-from finalist.errors import CellError, InputError, PredictorError
+from finalist.errors import CellError, InputError, PredictorError, among
 from finalist.risk.evaluate import predict
 from finalist.risk.losses import Loss
 from finalist.risk.target import Target
@@ -33,15 +33,13 @@ class Examples:
     def evaluate(self, model: Any, name: str, rows: Integers) -> Iterator[Floats]:
         """Yield the values for `rows` in order: one at a time if `model` is a generator."""
         batch = take_rows(self.X, rows)
-        try:
-            if self.target is None or self.loss is None:
+        if self.target is None or self.loss is None:
+            with among(rows):
                 yield from _own_values(model, name, batch, len(rows))
-            else:
-                target = replace(self.target, values=self.target.values[rows], whole=self.target)
-                prediction = predict(model, name, batch, self.loss)
-                yield as_numbers(target.losses(self.loss, prediction, name), name)
-        except CellError as error:
-            raise error.at_row(int(rows[error.row])) from None
+        else:
+            yield self.target.losses_on(
+                rows, self.loss, predict(model, name, batch, self.loss), name
+            )
 
     def fingerprints(self) -> dict[str, str | None]:
         """Of the data, and of the loss. The library's own losses go by name and parameters."""
@@ -53,31 +51,30 @@ class Examples:
 
 
 def _own_values(model: Any, name: str, batch: Any, count: int) -> Iterator[Floats]:
+    miscount = MiscountError(
+        f"{name!r} must give one value for each of the {count} rows in a batch."
+    )
     given = 0
-    for part in _parts(model, name, batch):
+    for part, due in _parts(model, name, batch, count):
         try:
             values = as_numbers(part, name)
         except CellError as error:
             raise error.at_row(min(given + error.row, count - 1)) from None
-        given += values.size
-        if values.shape not in {(values.size,), (values.size, 1)} or given > count:
-            break
+        given += due
+        if values.shape not in {(due,), (due, 1)} or given > count:
+            raise miscount
         yield values.ravel()
-    else:
-        if given == count:
-            return
-    raise MiscountError(f"{name!r} must give one value for each of the {count} rows in a batch.")
+    if given < count:
+        raise miscount
 
 
-def _parts(model: Any, name: str, batch: Any) -> Iterator[Array]:
+def _parts(model: Any, name: str, batch: Any, count: int) -> Iterator[tuple[Array, int]]:
+    """What the model gives, each part with the number of values that it must hold."""
     try:
         result = model(batch)
         if isinstance(result, Iterator):
-            yield from (np.array([value]) for value in result)
-            return
-        values = np.asarray(result)
+            yield from ((np.array([value]), 1) for value in result)
+        else:
+            yield np.asarray(result), count
     except Exception as error:
         raise PredictorError.of(name, error) from error
-    if values.size != row_count(batch):  # a wrong count must not be recorded in part
-        values = values[..., None, None]
-    yield values

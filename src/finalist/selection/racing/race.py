@@ -67,8 +67,8 @@ def race(
         Show a bar, where standard error is a terminal.
     """
     names, models = named_candidates(candidates)
-    copy_of = first_positions(models)
-    distinct = {distinct_names(names)[j]: models[j] for j in dict.fromkeys(copy_of)}
+    names, copy_of = distinct_names(names), first_positions(models)
+    distinct = {names[j]: models[j] for j in dict.fromkeys(copy_of)}
     examples = _examples(X, y, loss, positive, distinct)
     measure = _measure(examples, range, higher_is_better)
     tolerance, delta = checked_tolerance(tolerance), checked_delta(confidence)

@@ -14,7 +14,7 @@ _LEADERS = 8
 
 class Standings:
     def __init__(self, rows: int, candidates: int, tolerance: float, delta: float) -> None:
-        self._rows, self._tolerance, self._delta = rows, min(tolerance, 1.0), delta
+        self._rows, self._tolerance = rows, min(tolerance, 1.0)
         self._level = delta / max(candidates - 1, 1)
         self._losses = np.zeros((rows, candidates))
         self._sums = np.zeros(candidates)
