@@ -140,3 +140,11 @@ def test_names_that_the_columns_have_choose_those_columns():
     assert table.values.tolist() == [[1, 0]]
     with pytest.raises(InputError, match="Did you mean 'large'"):
         LossTable({"small": [0], "large": [1]}, names=["small", "larg"])
+
+
+@pytest.mark.parametrize(("spread", "guarantee"), [(0.5, "asymptotic"), (1.5, "none")])
+def test_weights_with_a_long_tail_earn_no_bootstrap_bound(spread, guarantee, random):
+    weights = np.exp(spread * stats.norm.ppf(np.linspace(0.001, 0.999, 500)))
+    table = LossTable(random.random((500, 2)), weights=weights)
+    assert table.sampling.effective_rows > 30
+    assert select(table).guarantee == guarantee

@@ -6,6 +6,9 @@ from finalist.risk.sampling import FEWEST_UNITS, SHORTEST_BLOCK, Sampling
 from finalist.risk.table import LossTable
 from finalist.selection.result import Guarantee
 
+_LEAST_WEIGHT_SHARE = 0.25
+_AMPLE_ROWS = 1000
+
 
 def finite_sample_obstacle(table: LossTable) -> tuple[str, str] | None:
     """Why no finite-sample bound is to be had, and what would earn one."""
@@ -34,8 +37,11 @@ def bootstrap_obstacle(table: LossTable) -> str | None:
 
 
 def _imbalance(sampling: Sampling) -> str | None:
-    if sampling.weights is not None and sampling.effective_rows < FEWEST_UNITS:
-        return f"The weights are so uneven that they count for {sampling.effective_rows:.1f} rows."
+    if sampling.weights is not None:
+        # Weights this uneven have a tail, and the samples that missed it look the most reassuring.
+        fair_share = min(np.count_nonzero(sampling.weights) * _LEAST_WEIGHT_SHARE, _AMPLE_ROWS)
+        if (effective := sampling.effective_rows) < max(fair_share, FEWEST_UNITS):
+            return f"The weights are so uneven that they count for {effective:.1f} rows."
     sizes = np.ones(1) if sampling.clusters is None else np.bincount(sampling.clusters)
     if sampling.largest_cluster**2 > sizes @ sizes:
         return f"A unit of {sampling.largest_cluster:,} rows in training outweighs those held out."
