@@ -13,9 +13,9 @@ from sklearn.linear_model import lasso_path
 from benchmarks.problems import make_problem
 from finalist import ConvergenceWarning, InputError
 from finalist.models.sparse import L1, GroupL2, fit_path
-from finalist.solver import path as path_module
-from finalist.solver import shortlist
-from finalist.solver.design import Design
+from finalist.solver.blocks import point as point_module
+from finalist.solver.blocks import shortlist
+from finalist.solver.compression import Moments
 
 SCATTERED = [[0, 7, 11], [1], [2, 3, 4, 9, 10], [5, 8], [6]]
 PENALTIES = {
@@ -211,7 +211,7 @@ def test_separable_classes(random):
 
 
 def test_a_missed_tolerance_is_reported(random, monkeypatch):
-    monkeypatch.setattr(path_module, "_STALLED_PASSES", 3)
+    monkeypatch.setattr(point_module, "_STALLED_PASSES", 3)
     problem = make_problem(40, 200, 1, "equi")
     with pytest.warns(ConvergenceWarning, match=r"worst gap is .* against max_gap=1e-12"):
         path = fit_path(problem.X, problem.y, L1(), max_gap=1e-12)
@@ -235,7 +235,7 @@ def test_inputs_are_left_alone(random):
         ({"penalty": GroupL2([[0, 1], [3]])}, "has column 3"),
         ({"penalty": GroupL2({"g": ["x0", "x1", "xx2"]})}, "'xx2'.*Did you mean 'x2'"),
         ({"penalty": GroupL2([0, 0, 1])}, "must be a list of one or more columns"),
-        ({"penalty": L1([1, 0, 1])}, "'x1' must be positive"),
+        ({"penalty": L1([1, -1, 1])}, "'x1' must not be negative"),
         ({"penalty": "l1"}, "penalty must be"),
         ({"X": [[1, 2, 3], [4, np.nan, 6], [7, 8, 8]]}, "'x1', row 1"),
         ({"X": [[1, 2, 3], [4, 1e200, 6], [7, 8, 8]]}, "'x1' are too large"),
@@ -264,8 +264,8 @@ def test_tall_data_gives_the_same_path_compressed(options, order, random, monkey
         "offset": random.normal(size=6000),
     }
     direct = fit_path(X, y, penalty, max_gap=1e-10, **options)  # too tight to be compressed
-    grams, gram = [], Design.gram
-    monkeypatch.setattr(Design, "gram", lambda *arguments: grams.append(1) or gram(*arguments))
+    grams, gram = [], Moments.of
+    monkeypatch.setattr(Moments, "of", lambda *arguments: grams.append(1) or gram(*arguments))
     for max_gap in (1e-4, 1e-9):
         path = fit_path(X, y, penalty, max_gap=max_gap, **options)
         reference = Reference(X, y, *PENALTIES["groups"][1:], **options)

@@ -71,7 +71,7 @@ def fit(
     from finalist.files.reading import read_sheet
     from finalist.files.roles import ColumnChoice
     from finalist.models.sparse.families import default_family
-    from finalist.models.sparse.fitter import Objective
+    from finalist.models.sparse.objective import Objective
     from finalist.models.sparse.sample import Sample
     from finalist.models.sparse.tuning import Tuning, fit_sparse
     from finalist.report.as_json import as_json, fit_summary

@@ -11,7 +11,8 @@ from finalist.files.groups import read_groups
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.models.sparse.encoding import Columns
-from finalist.models.sparse.penalties import L1, GroupL2, Penalty
+from finalist.models.sparse.penalties.blocks import L1, GroupL2
+from finalist.models.sparse.penalties.penalty import Penalty
 
 _AS_TEXT = "If the column holds categories, use `categorical=`; to leave it out, `ignore=`."
 

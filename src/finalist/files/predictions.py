@@ -1,5 +1,7 @@
 """A saved model's predictions for the rows of a file."""
 
+from typing import Any
+
 import polars as pl
 
 from finalist.errors import InputError, listing
@@ -7,8 +9,8 @@ from finalist.files.features import feature_columns
 from finalist.files.roles import ColumnChoice
 from finalist.files.sheet import Sheet
 from finalist.models.sparse.encoding import Encoding
-from finalist.models.sparse.families import family_named
-from finalist.models.sparse.linear import LinearModel, labels_of
+from finalist.models.sparse.families import chances_of, family_named, labels_of
+from finalist.models.sparse.linear import LinearModel
 
 
 def predictions_for(model: LinearModel, sheet: Sheet, choice: ColumnChoice) -> pl.DataFrame:
@@ -18,15 +20,17 @@ def predictions_for(model: LinearModel, sheet: Sheet, choice: ColumnChoice) -> p
     sources = _sources(sheet, model.encoding, {*choice.offered(sheet), *choice.ids(sheet)})
     with sheet.locating(sources):
         predictor = model.predictor(feature_columns(sheet, sources, model.encoding.levels, ""))
-    mean = family_named(model.family).mean
-    columns = {name: sheet.columns[name].cells for name in choice.ids(sheet)}
+    columns: dict[str, Any] = {name: sheet.columns[name].cells for name in choice.ids(sheet)}
     if model.classes is None:
-        return pl.DataFrame({**columns, "prediction": mean(predictor)})
-    earlier, later = (f"probability:{label}" for label in pl.Series(model.classes).cast(pl.String))
-    labels = labels_of(predictor, model.classes)
-    return pl.DataFrame(
-        {**columns, "prediction": labels, earlier: mean(-predictor), later: mean(predictor)}
-    )
+        names = (
+            [f"prediction:{name}" for name in model.outputs] if model.outputs else ["prediction"]
+        )
+        values = family_named(model.family).mean(predictor).reshape(sheet.rows, -1)
+    else:
+        columns["prediction"] = labels_of(predictor, model.classes)
+        names = [f"probability:{label}" for label in pl.Series(model.classes).cast(pl.String)]
+        values = chances_of(predictor)
+    return pl.DataFrame(columns | dict(zip(names, values.T, strict=True)))
 
 
 def _sources(sheet: Sheet, encoding: Encoding, offered: set[str]) -> dict[str, str]:

@@ -7,49 +7,71 @@ from typing import Any
 import numpy as np
 
 from finalist.arrays import Array
+from finalist.errors import InputError
 from finalist.models.sparse.encoding import Encoding
-from finalist.models.sparse.fitter import Objective
-from finalist.models.sparse.linear import FeatureGroups, LinearModel
-from finalist.models.sparse.penalties import L1, GroupL2
+from finalist.models.sparse.linear import LinearModel, ModelGroups
+from finalist.models.sparse.objective import Objective
+from finalist.models.sparse.penalties.blocks import L1, GroupL2, GroupMCP, GroupSCAD, LatentGroupL2
 from finalist.models.sparse.tuning import HoldOut, SparseFit, Tuning
 from finalist.selection.result import Candidate, Selection
 
-_PENALTIES: dict[str, Any] = {"L1": L1, "GroupL2": GroupL2}
+_PENALTIES: dict[str, Any] = {
+    kind.__name__: kind for kind in (L1, GroupL2, GroupMCP, GroupSCAD, LatentGroupL2)
+}
 
 
 def to_record(fit: SparseFit) -> tuple[dict[str, Any], dict[str, Array]]:
     model, penalty = fit.model, fit.objective.penalty
+    if type(penalty) not in _PENALTIES.values():
+        raise InputError(
+            f"A model with your own penalty, {type(penalty).__name__}, cannot be saved."
+        )
     record = {
         "family": model.family,
         "encoding": _plain(model.encoding),
         "groups": list(model.groups.names),
         "classes": _plain(model.classes),
+        "outputs": model.outputs,
         "needs_offset": model.needs_offset,
-        "penalty": next(name for name, kind in _PENALTIES.items() if isinstance(penalty, kind)),
+        "penalty": type(penalty).__name__,
         "objective": _plain(fit.objective),
         "tuning": {name: _setting(value) for name, value in vars(fit.tuning).items()},
         "alpha": fit.alpha,
         "gap": fit.gap,
+        "exact": fit.exact,
         "rows": fit.rows,
         "selection": _plain(fit.selection),
         "holdout": fit.holdout and _plain(fit.holdout._asdict()),
     }
     arrays: dict[str, Array] = {
         "coefs": model.coefs,
-        "intercept": np.array([model.intercept]),
+        "intercept": np.atleast_1d(model.intercept),
         "group_features": model.groups.features.astype(np.int64),
         "group_starts": model.groups.starts.astype(np.int64),
+        "groups_kept": model.groups.kept,
     }
+    if fit.stability is not None:
+        arrays["stability"] = fit.stability
+    arrays = {name: np.ascontiguousarray(values) for name, values in arrays.items()}
     return record, arrays
 
 
 def from_record(record: dict[str, Any], arrays: dict[str, Array]) -> SparseFit:
+    features, starts, outputs = (
+        arrays["group_features"],
+        arrays["group_starts"],
+        record.get("outputs"),
+    )
+    kept = arrays.get("groups_kept")
+    if kept is None:
+        kept = np.logical_or.reduceat(arrays["coefs"][features] != 0, starts[:-1])
     model = LinearModel(
         family=record["family"],
         encoding=Encoding(**record["encoding"]),
-        groups=FeatureGroups(record["groups"], arrays["group_features"], arrays["group_starts"]),
+        groups=ModelGroups(record["groups"], features, starts, kept),
         coefs=arrays["coefs"],
-        intercept=arrays["intercept"].item(),
+        intercept=arrays["intercept"] if outputs else arrays["intercept"].item(),
+        outputs=outputs,
         classes=None if record["classes"] is None else np.array(record["classes"]),
         needs_offset=record["needs_offset"],
     )
@@ -64,6 +86,8 @@ def from_record(record: dict[str, Any], arrays: dict[str, Array]) -> SparseFit:
         rows=record["rows"],
         selection=record["selection"] and _selection(record["selection"]),
         holdout=holdout and HoldOut(_selection(holdout["selection"]), holdout["without_features"]),
+        stability=arrays.get("stability"),
+        exact=record.get("exact"),
     )
 
 

@@ -1,4 +1,4 @@
-"""Which rows are held out: shuffled by the seed, with dependent rows kept together."""
+"""Which rows are held out: shuffled by the seed with dependent rows together, or the latest."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -23,6 +23,7 @@ class Splits:
     clusters: Integers | None
     weights: Floats | None = None
     joins_copies: bool = False
+    time: Integers | None = None
 
     @classmethod
     def of(cls, sampling: Sampling, y: Array, stratify: bool, copies: Integers | None) -> Self:
@@ -31,13 +32,14 @@ class Splits:
         rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
         if copies is not None:
             clusters = copies if clusters is None else _joined(clusters, copies)
-        return cls(rows, y, stratify, clusters, weights, copies is not None)
+        return cls(rows, y, stratify, clusters, weights, copies is not None, sampling.time)
 
     def sampling_of(self, rows: Integers) -> Sampling:
         """A few rows may miss the largest cluster, but a bound must still allow for it."""
         weights = None if self.weights is None else self.weights[rows]
         if self.clusters is None:
-            return Sampling.checked(len(rows), weights)
+            time = None if self.time is None else self.time[rows]
+            return Sampling.checked(len(rows), weights, time=time)
         largest = int(np.bincount(self._units).max())
         sampling = Sampling.checked(len(rows), weights, clusters=self.clusters[rows])
         return replace(sampling, largest_cluster=largest, joins_copies=self.joins_copies)
@@ -46,13 +48,12 @@ class Splits:
         """What is left to split, and the rows of a simple random sample of the clusters.
 
         It is not stratified: a bound needs rows that are independent of the training rows, and
-        matching their class shares would tie the two together.
+        matching their class shares would tie the two together. Of a series, it is the end.
         """
         if not isinstance(cv, Integral):
             raise InputError(
                 "A hold-out is drawn at random, which may undo what your own cv keeps apart.",
-                "Give `cv=` a number, and pass any clusters. "
-                "For a series, hold out its end yourself, and use evaluate.",
+                "Give `cv=` a number, and pass any clusters or time.",
             )
         distinct = np.unique(self._units)
         count = round(share * len(distinct)) if isinstance(share, Real) and 0 < share < 1 else 0
@@ -61,11 +62,14 @@ class Splits:
                 f"Cannot hold out a share of {share!r} of {len(distinct):,} distinct rows.",
                 "Set `holdout=` between 0 and 1, such as 0.2, leaving rows on both sides.",
             )
-        held = np.isin(self._units, random.choice(distinct, count, replace=False))
+        chosen = random.choice(distinct, count, False) if self.time is None else distinct[-count:]
+        held = np.isin(self._units, chosen)
         return replace(self, rows=self.rows[~held]), self.rows[held]
 
     def folds(self, cv: Any, random: np.random.Generator) -> list[Fold]:
         """`cv` is a number of folds, a scikit-learn splitter, or (training, held-out) pairs."""
+        if isinstance(cv, Integral) and self.time is not None:
+            return self._forward_folds(int(cv))
         if isinstance(cv, Integral):
             fold_of_row = self._deal(int(cv), random)
             held = (fold_of_row == fold for fold in range(cv))
@@ -81,6 +85,26 @@ class Splits:
             raise InputError("cv gave no fold with rows to score.")
         return folds
 
+    def halves(self, count: int, random: np.random.Generator) -> list[Integers]:
+        """Random halves of the rows, in complementary pairs. A series is cut into blocks first."""
+        splits = self
+        if self.time is not None:
+            blocks = Sampling(len(self.time), time=self.time).unit_of_row
+            splits = replace(self, clusters=blocks, time=None)
+        pairs = [splits.folds(2, random)[0] for _ in range((count + 1) // 2)]
+        return [half for pair in pairs for half in pair][:count]
+
+    def _forward_folds(self, folds: int) -> list[Fold]:
+        """Cut the times into `folds` + 1 stretches; predict each from all before it."""
+        times, ranks = np.unique(self._units, return_inverse=True)
+        if not 2 <= folds < len(times):
+            raise InputError(
+                f"Cannot make {folds} folds of {len(times):,} distinct times.",
+                "Set `cv=` to at least 2, and below that number.",
+            )
+        stretch = ranks * (folds + 1) // len(times)
+        return [(self.rows[stretch < k], self.rows[stretch == k]) for k in range(1, folds + 1)]
+
     def _groups_for(self, splitter: Any) -> Integers | None:
         """scikit-learn's splitters warn of groups that they have no use for."""
         routing = getattr(splitter, "get_metadata_routing", None)
@@ -88,7 +112,8 @@ class Splits:
 
     @property
     def _units(self) -> Integers:
-        return self.rows if self.clusters is None else self.clusters[self.rows]
+        labels = self.clusters if self.time is None else self.time
+        return self.rows if labels is None else labels[self.rows]
 
     def _deal(self, folds: int, random: np.random.Generator) -> Integers:
         """A fold for each row. Clusters are dealt out in turn: class by class, large ones first."""

@@ -1,45 +1,93 @@
-"""Least squares on tall data depends on the rows only through their Gram matrix."""
+"""Least squares on tall data depends on the rows only through their moments."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from finalist.arrays import Floats, Integers
 from finalist.solver.datafits import Gaussian
-from finalist.solver.design import Design
+from finalist.solver.design import Scaling
+from finalist.solver.design.dense import DenseDesign
 from finalist.solver.problem import Problem
 
-_ROWS_PER_FEATURE = 3
-_FEATURES_PER_POINT = 20  # with more, the matrix costs more than a short path would save
+_ROWS_PER_COLUMN = 3
+_MOST_COLUMNS = 2000
 _FEWEST_CELLS = 50_000
-_TIGHTEST_GAP = 1e-9  # forming the matrix loses digits
+_TIGHTEST_GAP = 1e-9  # forming the products loses digits
+_CHUNK_CELLS = 2**20
 
 
-def compressed(problem: Problem, points: int, max_gap: float) -> Problem:
-    """The same objective on no more rows than features + 1, where that pays; else `problem`.
+def compression_pays(rows: int, columns: int, max_gap: float) -> bool:
+    tall = rows > _ROWS_PER_COLUMN * columns and rows * columns > _FEWEST_CELLS
+    return tall and columns <= _MOST_COLUMNS and max_gap >= _TIGHTEST_GAP
 
-    The new rows are R with RᵀR = [X r]ᵀ W [X r], for the null model's residual r. The columns
-    are centred where there is an intercept, so that stays the null model's.
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Of the columns of X and then of y, over some rows. Those of separate rows add up."""
+
+    weight: float
+    means: Floats
+    scatter: Floats
+    """The weighted sums of products about the means."""
+
+    @classmethod
+    def of(cls, X: Floats, y: Floats, weights: Floats, rows: Integers) -> Self:
+        """`y` is rows × outputs. Each of `rows` has weight."""
+        features, width = X.shape[1], X.shape[1] + y.shape[1]
+        # Moments about a row of the data lose no digits, and are exactly zero for a constant.
+        heaviest = rows[weights[rows].argmax()]
+        origin = np.append(X[heaviest], y[heaviest])
+        products = np.zeros((width + 1, width + 1))
+        step = max(_CHUNK_CELLS // width, 256)
+        with np.errstate(invalid="ignore", over="ignore"):
+            for start in range(0, len(rows), step):
+                some = rows[start : start + step]
+                chunk = np.empty((width + 1, len(some)), order="C" if X.flags.f_contiguous else "F")
+                taken = X.T.take(some, axis=1) if X.flags.f_contiguous else X[some].T
+                np.subtract(taken, origin[:features, None], out=chunk[:features])
+                chunk[features:-1], chunk[-1] = (y[some] - origin[features:]).T, 1.0
+                if (weights[some] != 1).any():
+                    chunk *= np.sqrt(weights[some])
+                products += chunk @ chunk.T
+            weight, sums = float(products[-1, -1]), products[-1, :-1]
+            return cls(
+                weight, origin + sums / weight, products[:-1, :-1] - np.outer(sums, sums / weight)
+            )
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """Chan's update, which subtracts no sums of squares."""
+        weight = self.weight + other.weight
+        with np.errstate(invalid="ignore", over="ignore"):
+            apart = other.means - self.means
+            between = np.outer(apart, apart * (self.weight * other.weight / weight))
+            means = self.means + apart * (other.weight / weight)
+            return Moments(weight, means, self.scatter + other.scatter + between)
+
+    def about(self, centred: bool) -> tuple[Floats, Floats]:
+        """The centres, which are the means or zero, and the mean products about them."""
+        if centred:
+            return self.means, self.scatter / self.weight
+        with np.errstate(invalid="ignore", over="ignore"):
+            products = self.scatter / self.weight + np.outer(self.means, self.means)
+        return np.zeros(len(self.means)), products
+
+
+def compressed(products: Floats, scaling: Scaling, free: Integers) -> Problem:
+    """A problem with these mean products of X and y, on no more rows than they have columns.
+
+    Its rows are R with RᵀR = [X y]ᵀ W [X y]. It has no intercept: centring took care of that.
     """
-    design, datafit = problem.design, problem.datafit
-    rows, features = len(design.rows), len(design.factors)
-    tall = rows > _ROWS_PER_FEATURE * features and rows * features > _FEWEST_CELLS
-    pays = tall and features <= _FEATURES_PER_POINT * points and points > 1
-    if not isinstance(datafit, Gaussian) or not pays or max_gap < _TIGHTEST_GAP:
-        return problem
     from scipy.linalg.lapack import dpstrf
 
-    gram = design.gram(datafit.y - problem.null.predictor)
-    lengths = np.sqrt(gram.diagonal())
+    features = len(scaling.factors)
+    lengths = np.sqrt(np.maximum(products.diagonal(), 0))
     units = np.where(lengths > 0, lengths, 1.0)  # so that a small column is not taken for none
-    factor, pivots, rank, _ = dpstrf(gram / units / units[:, None])
-    root = (
-        np.asfortranarray(np.triu(factor[:rank])[:, np.argsort(pivots)]) * lengths * np.sqrt(rank)
-    )
-    small = Design.of(
-        np.require(root[:, :-1], requirements=design.order),
-        np.ones(rank),
-        centred=False,
-        scaled=False,
-    )
-    fit = Gaussian(root[:, -1].copy(), small.weights)
-    return replace(problem, design=small, datafit=fit, offset=np.zeros(rank))
+    factor, pivots, rank, _ = dpstrf(products / units / units[:, None])
+    rank = max(rank, 1)
+    root = np.triu(factor[:rank])[:, np.argsort(pivots)] * lengths * np.sqrt(rank)
+    X = np.asfortranarray(root[:, :features] * scaling.factors)
+    design = replace(DenseDesign.of(X, np.ones(rank), centred=False, scaled=False), tall=True)
+    y = root[:, features:].T.copy()
+    return Problem(design, Gaussian(y, design.weights), np.zeros_like(y), free)

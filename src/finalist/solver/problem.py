@@ -1,45 +1,137 @@
-"""A penalised problem, and its solution when no feature is used."""
+"""The smooth part of a fit, and what any method of penalising it must offer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from finalist.arrays import Floats
-from finalist.solver.datafits import Datafit, loss_of
-from finalist.solver.design import Design
-from finalist.solver.intercept import settle_intercept
-from finalist.solver.penalty import BlockPenalty, Blocks, dual_norms
+from finalist.arrays import Flags, Floats, Integers
+from finalist.solver.datafits import Datafit, Slopes, empty_slopes
+from finalist.solver.design import Design, dense_columns
+from finalist.solver.free import FreeSpace, settle
+
+_POINTS = 100
+_WIDEST_STEP = 0.75  # between neighbours on a path; wider ones get stepping stones
+_ROUNDING = 1e-14
 
 
 class NullModel(NamedTuple):
+    """The best model with no penalised feature."""
+
     predictor: Floats
     objective: float
     pull: Floats
-    """The negative gradient, for each feature."""
-    alpha: float
-    """The least α at which this model is the solution."""
+    """The negative gradient, as outputs × features."""
+    slopes: Slopes
+
+
+class Solution(NamedTuple):
+    """A list of models on the design's columns."""
+
+    features: Integers
+    """Those that any of them uses."""
+    coefs: Floats
+    """Points × `features` × outputs."""
+    intercepts: Floats
+    """Points × outputs."""
+    shortfalls: Floats
+    """How far each point is from done, in the terms of `max_gap`."""
+    certified: bool = True
+    """Whether the shortfalls are duality gaps, as shares of the null model's objective."""
+    kept: Flags | None = None
+    """Points × groups, where the coefficients alone do not show which groups are in use."""
+    exact: Flags | None = None
+    """For a search among subsets, whether each point is proved the best."""
+
+    def at(self, points: Integers) -> "Solution":
+        fields = {name: getattr(self, name) for name in ("coefs", "intercepts", "shortfalls")}
+        flags = {name: getattr(self, name) for name in ("kept", "exact")}
+        fields |= {name: values for name, values in flags.items() if values is not None}
+        return self._replace(**{name: values[points] for name, values in fields.items()})
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Minimise datafit(offset + b + Xβ) + α Ω(β). There is a b when the design is centred."""
+    """datafit(offset + b + Xβ), with predictors as outputs × rows.
+
+    There is a b when the design is centred. The `free` features bear no penalty.
+    """
 
     design: Design
     datafit: Datafit
     offset: Floats
-    penalty: BlockPenalty
-    blocks: Blocks
+    free: Integers = field(default_factory=lambda: np.empty(0, np.int64))
+
+    @cached_property
+    def free_space(self) -> FreeSpace:
+        weights = self.design.weights
+        ones = np.ones((int(self.design.centred), len(weights)))
+        return FreeSpace.spanned_by(
+            np.vstack([ones, dense_columns(self.design, self.free)]), weights
+        )
+
+    def settle(self, predictor: Floats, slopes: Slopes, precision: float = _ROUNDING) -> float:
+        """Fit the intercept and free features in place; return the loss, and write its slopes."""
+        basis = self.free_space.basis
+        return settle(self.datafit, basis, predictor, slopes, max(precision, _ROUNDING))
 
     @cached_property
     def null(self) -> NullModel:
-        predictor = self.offset.copy()
-        residual, curvature = np.empty((2, len(predictor)))
-        settle_intercept(self.datafit, self.design.centred, predictor, residual, curvature)
-        pulls = self.design.correlate(residual[None])
-        alpha = float(self.dual_norms(pulls).max())
-        return NullModel(predictor, loss_of(self.datafit, predictor), pulls[0], alpha)
+        predictor, slopes = self.offset.copy(), empty_slopes(self.datafit)
+        objective = self.settle(predictor, slopes)
+        size = (np.abs(self.datafit.y) @ self.datafit.weights).sum()
+        if np.abs(slopes.residual).sum() <= 10 * _ROUNDING * size:  # nothing is left to explain
+            objective = 0.0
+            slopes.residual.fill(0.0)
+        return NullModel(predictor, objective, self.design.correlate(slopes.residual), slopes)
 
-    def dual_norms(self, pulls: Floats) -> Floats:
-        return dual_norms(self.penalty, self.blocks, pulls)
+    def default_alphas(self, largest: float) -> Floats:
+        """From the least α that keeps no feature down to 1% of it; to 0.01% on tall data."""
+        depth = 1e-4 if self.design.tall else 1e-2
+        return (largest or 1.0) * np.geomspace(1, depth, _POINTS)
+
+    def levels(self, predictor: Floats) -> Floats:
+        """All that `solution` needs of a settled predictor, as outputs × free vectors."""
+        return ((predictor - self.offset) * self.design.weights) @ self.free_space.basis.T
+
+    def solution(
+        self, features: Integers, coefs: Floats, levels: Floats, shortfalls: Floats
+    ) -> Solution:
+        """Complete the penalised `coefs` with the intercepts and free features of each point."""
+        design, (basis, recipe) = self.design, self.free_space
+        if len(self.free) or (design.centred and design.sparse):
+            overlaps = design.correlate(basis * design.weights)[:, features]
+            levels = levels - (overlaps @ coefs).swapaxes(1, 2)
+        free_coefs = (levels @ recipe).swapaxes(1, 2)
+        first = int(design.centred)
+        if len(self.free):
+            features = np.concatenate([features, self.free])
+            coefs = np.concatenate([coefs, free_coefs[:, first:]], axis=1)
+        return Solution(features, coefs, free_coefs[:, :first].sum(axis=1), shortfalls)
+
+
+class Method(Protocol):
+    """A penalty on numbered features, and the way to solve for it."""
+
+    @property
+    def free(self) -> Integers:
+        """The features that it leaves unpenalised."""
+
+    def steps(self, problem: Problem) -> Floats:
+        """The default list, simplest first: values of α, say. The first gives the null model."""
+
+    def solve(self, problem: Problem, steps: Floats, max_gap: float) -> Solution:
+        """One point for each of `steps`, which may come in any order."""
+
+
+def stepping_stones(largest: float, alphas: Floats) -> tuple[Floats, Integers]:
+    """A gentle descent from `largest` through all smaller `alphas`, and where each is in it."""
+    inside = alphas < largest
+    stops = [largest]
+    for alpha in np.unique(alphas[inside])[::-1].tolist():
+        while alpha < _WIDEST_STEP * stops[-1]:
+            stops.append(_WIDEST_STEP * stops[-1])
+        stops.append(alpha)
+    descent = np.unique(stops)[::-1]
+    return descent, np.where(inside, np.searchsorted(-descent, -alphas), 0)

@@ -22,40 +22,6 @@ def add_multiple(factor: float, vector: Floats, out: Floats) -> None:
 
 
 @leaf
-def dot_rows(matrix: Floats, vector: Floats, out: Floats) -> None:
-    """out = matrix @ vector, for the first rows. Four at a time share their loads of `vector`."""
-    for row in range(0, len(out) - 3, 4):
-        first = second = third = fourth = vector.dtype.type(0)
-        four = matrix[row : row + 4]
-        for index in range(len(vector)):
-            first += four[0, index] * vector[index]
-            second += four[1, index] * vector[index]
-            third += four[2, index] * vector[index]
-            fourth += four[3, index] * vector[index]
-        out[row], out[row + 1], out[row + 2], out[row + 3] = first, second, third, fourth
-    for row in range(len(out) // 4 * 4, len(out)):
-        out[row] = dot(matrix[row], vector)
-
-
-@leaf
-def add_rows(factors: Floats, matrix: Floats, out: Floats) -> None:
-    """out += factors @ matrix, for the first rows. Four at a time share their stores."""
-    rounded = out.dtype.type
-    for row in range(0, len(factors) - 3, 4):
-        first, second = rounded(factors[row]), rounded(factors[row + 1])
-        third, fourth = rounded(factors[row + 2]), rounded(factors[row + 3])
-        four = matrix[row : row + 4]
-        for index in range(len(out)):
-            out[index] += (
-                first * four[0, index]
-                + second * four[1, index]
-                + (third * four[2, index] + fourth * four[3, index])
-            )
-    for row in range(len(factors) // 4 * 4, len(factors)):
-        add_multiple(factors[row], matrix[row], out)
-
-
-@leaf
 def assign(vector: Floats, out: Floats) -> None:
     """out[:] = vector, which Numba takes seconds to compile."""
     for index in range(len(out)):
@@ -76,3 +42,9 @@ def is_zero(vector: Floats) -> bool:
         if vector[index] != 0:
             return False
     return True
+
+
+@leaf
+def clear(vector: Floats) -> None:
+    for index in range(len(vector)):
+        vector[index] = 0

@@ -4,12 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from finalist.models.sparse.path import Path, fit_path
-from finalist.models.sparse.penalties import L1, GroupL2
+from finalist.models.sparse.penalties.blocks import L1, GroupL2, GroupMCP, GroupSCAD, LatentGroupL2
 
 if TYPE_CHECKING:
     from finalist.models.sparse.estimators import SparseClassifier, SparseRegressor
 
-__all__ = ["L1", "GroupL2", "Path", "SparseClassifier", "SparseRegressor", "fit_path"]
+__all__ = [
+    "L1",
+    "GroupL2",
+    "GroupMCP",
+    "GroupSCAD",
+    "LatentGroupL2",
+    "Path",
+    "SparseClassifier",
+    "SparseRegressor",
+    "fit_path",
+]
 
 
 def __getattr__(name: str) -> Any:

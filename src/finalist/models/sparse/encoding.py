@@ -10,7 +10,6 @@ import numpy as np
 
 from finalist.arrays import (
     Array,
-    Floats,
     Integers,
     as_finite,
     as_labels,
@@ -29,12 +28,12 @@ _NAME_SHARE, _FEWEST_NAMES = 0.75, 10
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """X as it came: a matrix of numbers, or separate columns."""
+    """X as it came: a matrix of numbers, dense or sparse, or separate columns."""
 
     names: Sequence[str]
     named: bool
     """Whether the caller chose the names."""
-    values: Floats | Sequence[Array]
+    values: Any
     rows: int
     categorical: frozenset[str] = frozenset()
 
@@ -42,26 +41,60 @@ class Columns:
     def of(cls, X: Any) -> Self:
         if isinstance(X, cls):
             return X
-        if hasattr(X, "toarray"):
-            raise InputError("X is a sparse matrix, which is not supported.", "Pass X.toarray().")
         if columns := named_columns(X):
             rows = len(np.atleast_1d(next(iter(columns.values()))))
             values = [one_per_row(column, rows, repr(name)) for name, column in columns.items()]
             return cls(list(columns), True, values, rows, categorical_names(X))
-        matrix = np.asarray(X)
-        if matrix.ndim != 2 or matrix.size == 0:
+        matrix: Any = X if hasattr(X, "tocsc") else np.asarray(X)
+        if matrix.ndim != 2:
             raise InputError(
-                f"X must be rows × columns, with at least one of each; got shape {matrix.shape}.",
+                f"X must be rows × columns; got shape {matrix.shape}.",
                 "Reshape your data." if matrix.ndim == 1 else "",
             )
+        if 0 in matrix.shape:
+            raise InputError(
+                f"X has 0 {'feature' if matrix.shape[0] else 'sample'}(s) (shape={matrix.shape}) "
+                "while a minimum of 1 is required."
+            )
         names = _Numbered(matrix.shape[1])
+        if hasattr(X, "tocsc"):
+            return cls(names, False, _compressed(X), matrix.shape[0])
         if matrix.dtype.kind in "OUS":
             return cls(names, False, list(matrix.T), len(matrix))
         return cls(names, False, as_numbers(matrix, "X"), len(matrix))
 
+    @property
+    def sparse(self) -> bool:
+        return hasattr(self.values, "tocsc")
+
+    @property
+    def numeric(self) -> bool:
+        """Whether `values` is a matrix of numbers."""
+        return hasattr(self.values, "shape")
+
+    def sparse_columns(self, positions: Integers) -> Any:
+        return self.values if len(positions) == len(self.names) else self.values[:, positions]
+
     def __getitem__(self, position: int) -> Array:
-        values = self.values
-        return values[:, position] if isinstance(values, np.ndarray) else values[position]
+        return _column(self.values, position) if self.numeric else np.asarray(self.values[position])
+
+
+def _compressed(X: Any) -> Any:
+    """As a CSR or CSC array of floats in which no cell is listed twice; a copy only if need be."""
+    from scipy.sparse import csc_array, csr_array
+
+    matrix = (csr_array if X.format == "csr" else csc_array)(X)
+    matrix.data = as_numbers(matrix.data, "X")
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def _column(matrix: Any, position: int) -> Array:
+    if isinstance(matrix, np.ndarray):
+        return matrix[:, position]
+    return np.asarray(matrix[:, [position]].toarray()[:, 0])
 
 
 class _Numbered(Sequence[str]):
@@ -94,7 +127,7 @@ class Encoding:
         unused = np.ones(len(X.names), bool)
         unused[used] = False
         levels = {}
-        for position in [] if isinstance(X.values, np.ndarray) else np.sort(used).tolist():
+        for position in [] if X.numeric else used.tolist():
             name = X.names[position]
             values = _checked(X[position], name)
             if name in X.categorical or (values.dtype.kind in "US" and _is_words(values, name)):
@@ -117,10 +150,10 @@ class Encoding:
             levels = self.levels.get(name)
             yield from [name] if levels is None else (f"{name}={level}" for level in levels)
 
-    def matrix(self, X: Columns, *, warn: bool = True) -> Floats:
-        """Rows × features. A level that training never saw has no indicator."""
+    def matrix(self, X: Columns, *, warn: bool = True) -> Any:
+        """Rows × features, sparse if X is. A level that training never saw has no indicator."""
         positions = self._positions(X)
-        if isinstance(X.values, np.ndarray) and not self.levels and not self.ignored:
+        if X.numeric and not self.levels and (X.sparse or not self.ignored):
             return X.values
         matrix = np.zeros((X.rows, self.starts[-1]), order="F")
         for name, position, start in zip(self.columns, positions, self.starts, strict=False):
@@ -140,6 +173,9 @@ class Encoding:
                 )
         return matrix
 
+    def refuse_non_finite(self, matrix: Any, feature: int) -> None:
+        as_finite(_column(matrix, feature), self.features[feature])
+
     def _positions(self, X: Columns) -> Iterator[int | None]:
         """Where each column is in X: by name if both sides have names. None if it is ignored."""
         ignored = set(self.ignored)
@@ -150,7 +186,7 @@ class Encoding:
             return (None if name in ignored else place[name] for name in self.columns)
         if len(X.names) != len(self.columns):
             raise InputError(
-                f"X has {len(X.names)} features, but the model is expecting "
+                f"X has {len(X.names)} features, but LinearModel is expecting "
                 f"{len(self.columns)} features as input."
             )
         return (None if name in ignored else p for p, name in enumerate(self.columns))

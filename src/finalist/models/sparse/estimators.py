@@ -1,18 +1,19 @@
 """The scikit-learn estimators."""
 
 from dataclasses import fields
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from finalist.arrays import Array, Floats
-from finalist.models.sparse.families import family_named
-from finalist.models.sparse.fitter import Objective
-from finalist.models.sparse.linear import LinearModel, labels_of
-from finalist.models.sparse.penalties import Penalty
+from finalist.errors import InputError, listing
+from finalist.models.sparse.families import chances_of, class_family, family_for, labels_of
+from finalist.models.sparse.linear import LinearModel
+from finalist.models.sparse.objective import Objective
+from finalist.models.sparse.penalties.penalty import Penalty
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.tuning import SparseFit, Tuning, fit_sparse
 from finalist.risk.duplicates import Duplicates
@@ -23,7 +24,10 @@ _PARAMETERS = """
     Parameters
     ----------
     penalty
-        `L1()` or `GroupL2(groups)`.
+        Such as `L1()` or `GroupL2(groups)`.
+    family
+        A regressor's is "gaussian" (multi-task if y has several columns) or "poisson".
+        A classifier's is "binomial" for two classes and "multinomial" for more.
     alpha
         The penalty's strength. If None, `select` picks it from the path, sparsest model first.
     cv
@@ -32,11 +36,13 @@ _PARAMETERS = """
     tolerance
         Take the sparsest model whose cross-validated loss is within this of the least; or "1se".
     loss
-        What models are compared by: by default squared error, or Brier loss for classes.
+        What models are compared by: by default squared error, Poisson deviance or Brier loss.
     holdout
         A share of the rows to keep out of all training, to bound the final model's risk.
     duplicates
         Copies of a row stay "together" in every split, unless they are "independent" draws.
+    subsamples
+        Fit again on this many random halves of the rows, to see how often each group is kept.
     confidence
         Of that bound, and of the contenders.
     max_gap, fit_intercept, standardize
@@ -47,11 +53,14 @@ _PARAMETERS = """
     Attributes
     ----------
     coef_, intercept_, features_
-        In the units of X, with a name for each coefficient.
+        In the units of X, with a name for each feature. `coef_` is outputs × features where there
+        are several outputs, as elsewhere in scikit-learn.
     groups_
         The groups kept, each a mapping from feature to coefficient.
+    stability_
+        For every group, the share of the `subsamples` that keep it; None without them.
     alpha_, gap_
-        The strength used, and the duality gap reached.
+        The strength used, and the duality gap reached (None if the penalty allows none).
     selection_
         The `Selection` among the path's points; None if `alpha` was given.
     holdout_
@@ -60,18 +69,18 @@ _PARAMETERS = """
 
 
 class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
-    _family: ClassVar[str]
-
     def __init__(
         self,
         penalty: Penalty,
         *,
+        family: str | None = None,
         alpha: float | None = None,
         cv: Any = 5,
         tolerance: Tolerance = 0.0,
         loss: LossLike | None = None,
         holdout: float | None = None,
         duplicates: Duplicates = "together",
+        subsamples: int = 0,
         confidence: float = 0.95,
         max_gap: float = 1e-4,
         fit_intercept: bool = True,
@@ -79,12 +88,14 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         random_state: Any = 0,
     ) -> None:
         self.penalty = penalty
+        self.family = family
         self.alpha = alpha
         self.cv = cv
         self.tolerance = tolerance
         self.loss = loss
         self.holdout = holdout
         self.duplicates = duplicates
+        self.subsamples = subsamples
         self.confidence = confidence
         self.max_gap = max_gap
         self.fit_intercept = fit_intercept
@@ -98,24 +109,42 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         offset: ArrayLike | None = None,
         clusters: ArrayLike | None = None,
+        time: ArrayLike | None = None,
     ) -> Self:
-        """X is an array or a data frame; a text column becomes one group of indicators.
+        """X is an array, a sparse matrix or a data frame; a text column becomes one group.
 
-        Rows with the same label in `clusters` stay on one side of every split.
+        Rows with the same label in `clusters` stay on one side of every split. With `time`, each
+        split trains on the past and scores what follows.
         """
+        if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1 and is_classifier(self):
+            y = column_or_1d(y, warn=True)
+        family = self._family_for(y)
         objective = Objective(
-            self.penalty, self._family, self.fit_intercept, self.standardize, self.max_gap
+            self.penalty, family, self.fit_intercept, self.standardize, self.max_gap
         )
         tuning = Tuning(**{field.name: getattr(self, field.name) for field in fields(Tuning)})
-        sample = Sample.checked(X, y, self._family, sample_weight, offset, clusters)
+        sample = Sample.checked(X, y, family, sample_weight, offset, clusters, time)
         return self._adopt(fit_sparse(sample, objective, tuning))
+
+    def _family_for(self, y: Any) -> str:
+        raise NotImplementedError
+
+    def _checked_family(self, *allowed: str) -> None:
+        if self.family not in (None, *allowed):
+            kind = type(self).__name__
+            raise InputError(
+                f"A {kind}'s family is one of {listing(allowed)}; got {self.family!r}."
+            )
 
     def _adopt(self, fit: SparseFit) -> Self:
         model = fit.model
         self.fit_ = fit
-        self.coef_, self.intercept_ = model.coefs, model.intercept
+        self.coef_, self.intercept_ = model.coefs.T, model.intercept
         self.features_, self.groups_ = list(model.encoding.features), model.kept()
         self.alpha_, self.gap_ = fit.alpha, fit.gap
+        self.stability_ = None
+        if fit.stability is not None:
+            self.stability_ = dict(zip(model.groups.names, fit.stability.tolist(), strict=True))
         self.selection_ = fit.selection
         self.holdout_ = fit.holdout.selection if fit.holdout else None
         self.n_features_in_ = len(model.encoding.columns)
@@ -131,43 +160,54 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.fit_.model
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = not getattr(self.penalty, "orthonormalize", False)
+        tags.input_tags.string = True
+        return tags
+
 
 class SparseRegressor(RegressorMixin, _SparseEstimator):  # type: ignore[misc]
-    __doc__ = "Penalised least squares, with α chosen by `select`.\n" + _PARAMETERS
-    _family = "gaussian"
+    __doc__ = (
+        "Penalised least squares or Poisson regression, with α chosen by `select`.\n" + _PARAMETERS
+    )
+
+    def _family_for(self, y: Any) -> str:
+        self._checked_family("gaussian", "poisson", "multi-task")
+        return family_for(self.family or "gaussian", y)
 
     def predict(self, X: Any, offset: ArrayLike | None = None) -> Floats:
         """A data frame's columns are matched by name."""
         return self._model.mean(X, offset)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = self.family == "poisson"
+        tags.target_tags.multi_output = self.family != "poisson"
+        return tags
+
 
 class SparseClassifier(ClassifierMixin, _SparseEstimator):  # type: ignore[misc]
-    __doc__ = "Penalised logistic regression for two classes, with α chosen by `select`.\n"
-    __doc__ += _PARAMETERS
-    _family = "binomial"
+    __doc__ = "Penalised logistic regression, with α chosen by `select`.\n" + _PARAMETERS
+
+    def _family_for(self, y: Any) -> str:
+        self._checked_family("binomial", "multinomial")
+        return self.family or ("binomial" if y is None else class_family(y))
 
     def decision_function(self, X: Any, offset: ArrayLike | None = None) -> Floats:
-        """The log-odds of `classes_[1]`. A data frame's columns are matched by name."""
+        """The log-odds of `classes_[1]`; of a multinomial fit, a score for each class."""
         return self._model.predictor(X, offset)
 
     def predict_proba(self, X: Any, offset: ArrayLike | None = None) -> Floats:
         """Rows × `classes_`."""
-        predictor = self.decision_function(X, offset)
-        return family_named(self._family).mean(np.column_stack([-predictor, predictor]))
+        return chances_of(self.decision_function(X, offset))
 
     def predict(self, X: Any, offset: ArrayLike | None = None) -> Array:
-        """The likelier class."""
+        """The likeliest class."""
         return labels_of(self.decision_function(X, offset), self.classes_)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
 
 
 def estimator_of(fit: SparseFit) -> SparseRegressor | SparseClassifier:
     """The fitted estimator that would have made `fit`."""
     kind = SparseRegressor if fit.model.classes is None else SparseClassifier
-    parameters = {**vars(fit.objective), **vars(fit.tuning)}
-    del parameters["family"]
-    return kind(**parameters)._adopt(fit)
+    return kind(**vars(fit.objective), **vars(fit.tuning))._adopt(fit)

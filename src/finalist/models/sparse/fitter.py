@@ -1,140 +1,152 @@
-"""Hand a sample's rows to the solver, and turn its answer back into the user's units."""
+"""Pose the solver's problem for any of a sample's rows."""
 
-import warnings
-from dataclasses import dataclass
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from finalist.arrays import Floats, Integers, as_finite
-from finalist.errors import ConvergenceWarning, InputError
+from finalist.arrays import Flags, Floats, Integers
+from finalist.errors import InputError
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import family_named
-from finalist.models.sparse.penalties import Grouping, Penalty
+from finalist.models.sparse.objective import Objective
+from finalist.models.sparse.penalties.grouping import Grouping
+from finalist.models.sparse.penalties.penalty import FeatureGroups
+from finalist.models.sparse.posed import Posed
 from finalist.models.sparse.sample import Sample
 
 if TYPE_CHECKING:
-    from finalist.solver.path import Solution
-    from finalist.solver.problem import Problem
+    from finalist.solver.compression import Moments
+    from finalist.solver.design import Scaling
+    from finalist.solver.problem import Method, Solution
 
-_POINTS = 100
-_TIGHTEST_GAP = 1e-14
-
-
-@dataclass(frozen=True)
-class Objective:
-    """What is minimised, and how closely."""
-
-    penalty: Penalty
-    family: str = "gaussian"
-    fit_intercept: bool = True
-    standardize: bool = True
-    max_gap: float = 1e-4
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.penalty, Penalty):
-            raise InputError(f"penalty must be L1() or GroupL2(groups); got {self.penalty!r}.")
-        if not isinstance(self.max_gap, Real) or not _TIGHTEST_GAP <= self.max_gap < 1:
-            raise InputError(
-                f"max_gap must be at least {_TIGHTEST_GAP:g} and below 1; got {self.max_gap!r}."
-            )
-        family_named(self.family)
+MOST_UNPENALISED = 2000
 
 
 class Fitter:
-    """A sample as a matrix of features in blocks. The encoding is learnt from `rows`."""
+    """A sample as a matrix of features in groups. The encoding is learnt from `rows`."""
 
     def __init__(
         self, sample: Sample, objective: Objective, grouping: Grouping, rows: Integers
     ) -> None:
-        self.sample, self.objective = sample, objective
-        self.grouping = grouping
-        self.encoding = Encoding.learn(sample.X, self.grouping.columns, rows)
+        self.sample, self.objective, self.grouping = sample, objective, grouping
+        self.encoding = Encoding.learn(sample.X, grouping.used, rows)
         self.matrix = self.encoding.matrix(sample.X, warn=False)
-        firsts = self.encoding.starts[self.grouping.columns]
-        widths = np.diff(self.encoding.starts)[self.grouping.columns]
+        firsts = self.encoding.starts[grouping.columns]
+        widths = np.diff(self.encoding.starts)[grouping.columns]
         edges = np.append(0, np.cumsum(widths))
         self.features = np.repeat(firsts - edges[:-1], widths) + np.arange(edges[-1])
-        self.starts = edges[self.grouping.starts]
+        self.starts = edges[grouping.starts]
         self._is_level = np.repeat(widths > 1, widths)
+        self._parts: list[tuple[Integers, Moments]] = []
 
-    def on(self, rows: Integers) -> "Posed":
+    def expect(self, row_sets: Sequence[Integers]) -> None:
+        """Prepare to fit each of these. Tall least squares then reads every row only once."""
+        if not self._compresses(max(map(len, row_sets))):
+            return
+        part_of_row = np.zeros(len(self.sample.y), np.int64)
+        for rows in row_sets:
+            part_of_row *= 2
+            part_of_row[rows] += 1
+            part_of_row = (np.cumsum(np.bincount(part_of_row) > 0) - 1)[part_of_row]
+        wanted = np.zeros(len(part_of_row), bool)
+        wanted[np.concatenate(row_sets)] = True
+        parts = np.flatnonzero(np.bincount(part_of_row[wanted]))
+        if 2 * len(parts) * self.matrix.shape[1] <= len(wanted):  # they take less room than X
+            members = (np.flatnonzero(part_of_row == part) for part in parts)
+            self._parts = [(rows, self._moments(self.sample.row_weights, rows)) for rows in members]
+
+    def on(self, rows: Integers) -> Posed:
         """The problem on these rows alone: no other row has a say in the scaling or encoding."""
-        from finalist.solver.design import Design
-        from finalist.solver.group_norm import GroupNorm
-        from finalist.solver.penalty import Blocks
+        counts = np.bincount(rows, minlength=len(self.sample.y))
+        weights = counts * self.sample.row_weights
+        if not weights.any():
+            raise InputError("Every row that this fit trains on has a weight of zero.")
+        if not self._compresses(len(rows)):
+            return self._on_rows(weights)
+        parts = [(part, moments) for part, moments in self._parts if (counts[part] == 1).all()]
+        if sum(len(part) for part, _ in parts) == len(rows):
+            return self._on_moments(reduce(add, (moments for _, moments in parts)))
+        return self._on_moments(self._moments(weights, np.flatnonzero(weights)))
+
+    def kept(self, solution: "Solution") -> Flags:
+        """Points × groups: whether each is in use."""
+        if solution.kept is not None:
+            return solution.kept
+        position = np.full(self.matrix.shape[1], -1)
+        position[solution.features] = np.arange(len(solution.features))
+        entries = np.flatnonzero(position[self.features] >= 0)
+        homes = np.searchsorted(self.starts, entries, "right") - 1
+        groups, firsts = np.unique(homes, return_index=True)
+        nonzero = np.asarray(solution.coefs.any(axis=2))[:, position[self.features[entries]]]
+        kept = np.zeros((len(nonzero), len(self.starts) - 1), bool)
+        kept[:, groups] = np.logical_or.reduceat(nonzero, firsts, axis=1)
+        return kept
+
+    def _compresses(self, rows: int) -> bool:
+        from finalist.solver.compression import compression_pays
+
+        least_squares = family_named(self.objective.family).loss == "squared"
+        columns = self.matrix.shape[1] + self.sample.row_offsets.shape[1]
+        pays = compression_pays(rows, columns, self.objective.max_gap)
+        return least_squares and pays and not self.sample.X.sparse
+
+    def _moments(self, weights: Floats, rows: Integers) -> "Moments":
+        from finalist.solver.compression import Moments
+
+        sample = self.sample
+        targets = sample.y.reshape(len(weights), -1) - sample.row_offsets
+        return Moments.of(self.matrix, targets, weights / sample.row_weights.max(), rows)
+
+    def _on_moments(self, moments: "Moments") -> Posed:
+        from finalist.solver.compression import compressed
+        from finalist.solver.design import Scaling
+
+        objective, width = self.objective, self.matrix.shape[1]
+        centres, products = moments.about(objective.fit_intercept)
+        scaling = Scaling.of(centres[:width], products.diagonal()[:width], objective.standardize)
+        method = self._method(scaling)
+        if not np.isfinite(products).all():
+            raise InputError("The target's or offset's values are too large.", "Rescale them.")
+        problem = compressed(products, scaling, method.free)
+        return Posed(objective, problem, method, scaling, centres[width:], len(centres) - width)
+
+    def _on_rows(self, weights: Floats) -> Posed:
+        from finalist.solver.design.dense import DenseDesign
         from finalist.solver.problem import Problem
 
         sample, objective = self.sample, self.objective
-        weights = np.bincount(rows, minlength=len(sample.y)) * sample.row_weights
-        if not weights.any():
-            raise InputError("Every row that this fit trains on has a weight of zero.")
         centred, scaled = bool(objective.fit_intercept), bool(objective.standardize)
-        design = Design.of(self.matrix, weights, centred=centred, scaled=scaled)
-        for feature in np.flatnonzero(~np.isfinite(design.spreads))[:1].tolist():
+        kind: Any = DenseDesign
+        if sample.X.sparse:
+            from finalist.solver.design.sparse import SparseDesign
+
+            kind = SparseDesign
+        design = kind.of(self.matrix, weights, centred=centred, scaled=scaled)
+        method, offsets = self._method(design.scaling), sample.row_offsets[design.rows].T.copy()
+        datafit, offset, shift, present = family_named(objective.family).prepare(
+            sample.y[design.rows], design.weights, offsets, centred
+        )
+        problem = Problem(design, datafit, offset, method.free)
+        return Posed(objective, problem, method, design.scaling, shift, len(offsets), present)
+
+    def _method(self, scaling: "Scaling") -> "Method":
+        for feature in np.flatnonzero(~np.isfinite(scaling.spreads))[:1].tolist():
+            self.encoding.refuse_non_finite(self.matrix, feature)
             name = self.encoding.features[feature]
-            as_finite(self.matrix[:, feature], name)
             raise InputError(f"The values of {name!r} are too large to square.", "Rescale them.")
-        prepared = family_named(objective.family).prepare(
-            sample.y[design.rows], design.weights, sample.row_offsets[design.rows], centred
-        )
-        absent = (design.spreads == 0) & (design.centres == 0)
-        penalty = GroupNorm(self._weights(self._is_level & absent[self.features]))
-        blocks = Blocks(self.features, self.starts)
-        return Posed(self, Problem(design, *prepared[:2], penalty, blocks), prepared.shift)
-
-    def _weights(self, absent_levels: np.ndarray) -> Floats:
-        sizes = np.add.reduceat(~absent_levels, self.starts[:-1], dtype=float)
-        given = self.grouping.weights
-        default = np.sqrt(np.maximum(sizes, 1))
-        return default if given is None else np.where(np.isnan(given), default, given)
-
-
-class Posed(NamedTuple):
-    """A problem that is ready to solve."""
-
-    fitter: Fitter
-    problem: "Problem"
-    shift: float
-
-    def default_alphas(self) -> Floats:
-        """From the least α that keeps no feature down to 1% of it; to 0.01% on tall data."""
-        tall = len(self.problem.design.rows) > len(self.fitter.features)
-        return (self._null_alpha() or 1.0) * np.geomspace(1, 1e-4 if tall else 1e-2, _POINTS)
-
-    def _null_alpha(self) -> float:
-        with np.errstate(over="ignore", invalid="ignore"):
-            null = self.problem.null
-        if not np.isfinite([null.objective, null.alpha]).all():
-            raise InputError("The target's values are too large to square.", "Rescale them.")
-        return null.alpha
-
-    def solve(self, alphas: Floats, where: str = "") -> "Solution":
-        """In the user's units. `where` tells a warning which fit this is."""
-        from finalist.solver.path import Solution, solve_path
-
-        self._null_alpha()
-        design, max_gap = self.problem.design, self.fitter.objective.max_gap
-        features, coefs, intercepts, gaps = solve_path(self.problem, alphas, max_gap)
-        if missed := np.count_nonzero(~(gaps <= max_gap)):
-            warnings.warn(
-                f"The solver stalled{where} at {missed} of {len(alphas)} values of alpha. The "
-                f"worst gap is {gaps.max():.2g}, against max_gap={max_gap:g}. Raise max_gap or "
-                "alpha, or standardize the columns.",
-                ConvergenceWarning,
-                stacklevel=3,
+        absent = self._is_level & ((scaling.spreads == 0) & (scaling.centres == 0))[self.features]
+        sizes = np.maximum(np.add.reduceat(~absent, self.starts[:-1], dtype=float), 1)
+        names, _, _, given = self.grouping
+        weights = np.full(len(sizes), np.nan) if given is None else given
+        groups = FeatureGroups(names, self.features, self.starts, sizes, weights)
+        method = self.objective.penalty.method(groups)
+        if len(method.free) > MOST_UNPENALISED:
+            raise InputError(
+                f"{len(method.free):,} features are unpenalised; "
+                f"the limit is {MOST_UNPENALISED:,}.",
+                "Give their groups a small weight.",
             )
-        coefs *= design.factors[features]
-        intercepts += self.shift - coefs @ design.centres[features]
-        return Solution(features, coefs, intercepts, gaps)
-
-
-def checked_alphas(alphas: Any) -> Floats:
-    values = as_finite(np.atleast_1d(alphas), "alpha")
-    if values.ndim != 1 or len(values) == 0 or values.min() <= 0:
-        raise InputError(
-            f"alpha must be above zero; got {alphas!r}.",
-            "For an unpenalised fit, use least squares or logistic regression.",
-        )
-    return values
+        return method

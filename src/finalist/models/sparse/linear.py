@@ -1,24 +1,25 @@
 """One fitted linear model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from finalist.arrays import Array, Floats, Integers, as_finite
+from finalist.arrays import Array, Flags, Floats, Integers
 from finalist.errors import InputError
 from finalist.models.sparse.encoding import Columns, Encoding
 from finalist.models.sparse.families import family_named
 from finalist.models.sparse.sample import checked_offset
 
 
-class FeatureGroups(NamedTuple):
+class ModelGroups(NamedTuple):
     """Group g holds `features[starts[g] : starts[g + 1]]`."""
 
     names: Sequence[str]
     features: Integers
     starts: Integers
+    kept: Flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +28,13 @@ class LinearModel:
 
     family: str
     encoding: Encoding
-    groups: FeatureGroups
+    groups: ModelGroups
     coefs: Floats
-    intercept: float
+    """One for each feature, or features × `outputs`."""
+    intercept: float | Floats
     classes: Array | None
     needs_offset: bool
+    outputs: list[str] | None = None
 
     def predictor(self, X: Any, offset: Any = None) -> Floats:
         """offset + intercept + Xβ. Columns are matched by name where both sides have names."""
@@ -39,31 +42,26 @@ class LinearModel:
             raise InputError("The model was fitted with an offset.", "Give `offset=` here too.")
         matrix = self.encoding.matrix(Columns.of(X))
         with np.errstate(invalid="ignore", over="ignore"):
-            predictor = matrix @ self.coefs + self.intercept
-        if not np.isfinite(predictor).all():
-            for feature, name in enumerate(self.encoding.features):
-                as_finite(matrix[:, feature], name)
-        return predictor if offset is None else predictor + checked_offset(offset, len(matrix))
+            predictor: Floats = matrix @ self.coefs
+            if not np.isfinite(predictor).all():
+                for feature in np.flatnonzero(~np.isfinite(matrix.sum(axis=0))).tolist():
+                    self.encoding.refuse_non_finite(matrix, feature)
+        predictor += self.intercept
+        if offset is not None:
+            predictor += checked_offset(offset, len(predictor), self.outputs)
+        return predictor
 
     def mean(self, X: Any, offset: Any = None) -> Floats:
-        """The target's expected value: for classes, the probability of the later one."""
+        """The target's expected value: for two classes, the probability of the later one."""
         return family_named(self.family).mean(self.predictor(X, offset))
 
-    def kept(self) -> dict[str, dict[str, float]]:
-        """The groups with a nonzero coefficient, each with its features' coefficients."""
-        names = self.encoding.features
+    def kept(self) -> dict[str, dict[str, Any]]:
+        """The groups in use, each with its features' coefficients: lists, for several outputs."""
+        names, features, starts, kept = self.groups
         return {
-            group: {names[feature]: float(self.coefs[feature]) for feature in features.tolist()}
-            for group, features in self._nonzero_groups()
+            names[group]: {
+                self.encoding.features[feature]: self.coefs[feature].tolist()
+                for feature in features[starts[group] : starts[group + 1]].tolist()
+            }
+            for group in np.flatnonzero(kept).tolist()
         }
-
-    def _nonzero_groups(self) -> Iterator[tuple[str, Integers]]:
-        names, features, starts = self.groups
-        nonzero = np.logical_or.reduceat(self.coefs[features] != 0, starts[:-1])
-        for group in np.flatnonzero(nonzero).tolist():
-            yield names[group], features[starts[group] : starts[group + 1]]
-
-
-def labels_of(predictor: Floats, classes: Array) -> Array:
-    """The likelier of two classes; the earlier on a tie."""
-    return np.asarray(classes[(predictor > 0).astype(int)])

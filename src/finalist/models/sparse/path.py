@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from finalist.arrays import Floats
-from finalist.models.sparse.fitter import Fitter, Objective, checked_alphas
-from finalist.models.sparse.penalties import Penalty
+from finalist.arrays import Flags, Floats
+from finalist.errors import InputError
+from finalist.models.sparse.families import family_for
+from finalist.models.sparse.fitter import Fitter
+from finalist.models.sparse.objective import Objective
+from finalist.models.sparse.penalties.penalty import Penalty, checked_alphas
 from finalist.models.sparse.sample import Sample
+
+if TYPE_CHECKING:
+    from finalist.solver.problem import Solution
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +25,18 @@ class Path:
 
     alphas: Floats
     coefs: Floats
-    """Alphas × features."""
+    """Alphas × features, with a last axis for `outputs` if there are several."""
     intercepts: Floats
-    gaps: Floats
-    """Each objective is at most this much above its minimum, as a share of the null model's."""
+    gaps: Floats | None
+    """Each objective is at most this much above its minimum, as a share of the null model's.
+    None where the penalty allows no such bound."""
     features: Sequence[str] = field(repr=False)
     """The names of X's columns; a text column gives one "column=level" for each level."""
+    outputs: Sequence[str] | None = field(repr=False)
+    """The classes of a multinomial fit, or the targets of a multi-task one."""
+    groups: Sequence[str] = field(repr=False)
+    kept: Flags = field(repr=False)
+    """Alphas × `groups`: whether each is in use."""
 
 
 def fit_path(
@@ -40,17 +52,20 @@ def fit_path(
     sample_weight: ArrayLike | None = None,
     offset: ArrayLike | None = None,
 ) -> Path:
-    """Minimise  Σ wᵢ ℓ(yᵢ, offsetᵢ + b + xᵢ·β) / Σ wᵢ  +  α Σ ω_g ‖β_g‖₂  at each α.
+    """Minimise  Σ wᵢ ℓ(yᵢ, offsetᵢ + b + xᵢ·β) / Σ wᵢ  +  α Ω(β)  at each α.
 
     Parameters
     ----------
     X
-        An array, a data frame or a mapping of columns. A text column becomes one group.
+        An array, a SciPy sparse matrix, a data frame or a mapping of columns. A text column
+        becomes one group.
     penalty
-        `L1()` or `GroupL2(groups)`.
+        Ω, such as `L1()` or `GroupL2(groups)`.
     family
-        "gaussian": ℓ is half the squared error. "binomial": ℓ is the negative log-likelihood,
-        and the model gives the log-odds of the later of y's two classes.
+        For "gaussian", ℓ is half the squared error; if y has several columns the fit is
+        "multi-task", and ℓ is the sum of theirs. Otherwise ℓ is the negative log-likelihood:
+        "binomial" gives the log-odds of the later of two classes, "multinomial" a score for each
+        class, and "poisson" the logarithm of the mean.
     alphas
         Positive values, in any order. By default 100, evenly spaced in the logarithm, from the
         least α that keeps no feature down to 1% of it (0.01% with more rows than features).
@@ -60,14 +75,36 @@ def fit_path(
     standardize
         Penalise the coefficients of columns scaled to a weighted variance of one (without an
         intercept, a mean square of one). The coefficients returned are for X as it came.
+    offset
+        One for each row, or rows × outputs. For counts, the logarithm of the exposure.
     """
+    family = family_for(family, y)
     objective = Objective(penalty, family, fit_intercept, standardize, max_gap)
+    if penalty.scale.name != "alpha":
+        raise InputError("The path of this penalty has sizes, not alphas.", "Use fit_subsets.")
     sample = Sample.checked(X, y, family, sample_weight, offset)
+    return solve_path(sample, objective, None if alphas is None else checked_alphas(alphas))[0]
+
+
+def solve_path(
+    sample: Sample, objective: Objective, steps: Floats | None
+) -> tuple[Path, "Solution"]:
+    """On all rows, at these steps or the penalty's own."""
     rows = np.flatnonzero(sample.row_weights)
-    fitter = Fitter(sample, objective, penalty.grouping(sample.X.names), rows)
+    fitter = Fitter(sample, objective, objective.penalty.grouping(sample.X.names), rows)
     posed = fitter.on(rows)
-    grid = posed.default_alphas() if alphas is None else checked_alphas(alphas).copy()
-    solution = posed.solve(grid)
-    coefs = np.zeros((len(grid), fitter.matrix.shape[1]))
+    steps = posed.default_steps() if steps is None else steps.copy()
+    solution = posed.solve(steps)
+    coefs = np.zeros((len(steps), fitter.matrix.shape[1], solution.coefs.shape[2]))
     coefs[:, solution.features] = solution.coefs
-    return Path(grid, coefs, solution.intercepts, solution.gaps, fitter.encoding.features)
+    path = Path(
+        steps,
+        coefs if sample.outputs else coefs[..., 0],
+        solution.intercepts if sample.outputs else solution.intercepts[:, 0],
+        solution.shortfalls if solution.certified else None,
+        fitter.encoding.features,
+        sample.outputs,
+        fitter.grouping.names,
+        fitter.kept(solution),
+    )
+    return path, solution

@@ -15,29 +15,34 @@ from finalist.models.sparse.families import family_named
 class Sample:
     X: Columns
     y: Floats
-    """For classes, each row's position in `classes`."""
+    """For classes, each row's position in `classes`. For several targets, rows × targets."""
     classes: Array | None
+    outputs: list[str] | None
+    """The classes or targets, where each has coefficients of its own."""
     weights: Floats | None
     offset: Floats | None
     clusters: Any = None
+    time: Any = None
 
     @classmethod
     def checked(
-        cls, X: Any, y: Any, family: str, weights: Any, offset: Any, clusters: Any = None
+        cls,
+        X: Any,
+        y: Any,
+        family: str,
+        weights: Any = None,
+        offset: Any = None,
+        clusters: Any = None,
+        time: Any = None,
     ) -> Self:
         if y is None:
             raise InputError("A fit requires y to be passed, but the target y is None.")
         columns = Columns.of(X)
         rows = columns.rows
-        numbers, classes = family_named(family).read_target(one_per_row(y, rows, "y"))
-        return cls(
-            columns,
-            numbers,
-            classes,
-            None if weights is None else as_weights(weights, rows, "sample_weight"),
-            None if offset is None else checked_offset(offset, rows),
-            clusters,
-        )
+        numbers, classes, outputs = family_named(family).read_target(y, rows)
+        weights = None if weights is None else as_weights(weights, rows, "sample_weight")
+        offset = None if offset is None else checked_offset(offset, rows, outputs)
+        return cls(columns, numbers, classes, outputs, weights, offset, clusters, time)
 
     @property
     def row_weights(self) -> Floats:
@@ -45,8 +50,17 @@ class Sample:
 
     @property
     def row_offsets(self) -> Floats:
-        return np.zeros(len(self.y)) if self.offset is None else self.offset
+        """Rows × outputs."""
+        shape = len(self.y), len(self.outputs or [None])
+        return np.broadcast_to(0.0, shape) if self.offset is None else self.offset.reshape(shape)
 
 
-def checked_offset(offset: Any, rows: int) -> Floats:
-    return as_finite(one_per_row(offset, rows, "offset"), "offset")
+def checked_offset(offset: Any, rows: int, outputs: list[str] | None) -> Floats:
+    if outputs is None:
+        return as_finite(one_per_row(offset, rows, "offset"), "offset")
+    if np.shape(offset) != (rows, len(outputs)):
+        raise InputError(
+            f"offset must have {rows:,} rows, and a column for each of {len(outputs):,} classes "
+            f"or targets; its shape is {np.shape(offset)}."
+        )
+    return as_finite(offset, "offset")

@@ -1,54 +1,84 @@
 """Score a path's points on rows that it was not fitted to."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from finalist.arrays import Floats, Integers
+from finalist.arrays import Array, Floats, Integers
 from finalist.errors import InputError
-from finalist.models.sparse.families import family_named
+from finalist.models.sparse.families import chances_of, family_named, labels_of
 from finalist.models.sparse.fitter import Fitter
-from finalist.models.sparse.linear import labels_of
 from finalist.risk.losses import Loss
 from finalist.risk.target import Prediction, Target
 
 if TYPE_CHECKING:
-    from finalist.solver.path import Solution
+    from finalist.solver.problem import Solution
+
+_CHUNK_CELLS = 2**20
 
 
 def path_losses(
     fitter: Fitter, solution: "Solution", rows: Integers, loss: Loss, names: Sequence[str]
 ) -> Floats:
-    """Rows × points."""
-    sample = fitter.sample
-    predictors = solution.coefs @ fitter.matrix[np.ix_(rows, solution.features)].T
-    predictors += solution.intercepts[:, None] + sample.row_offsets[rows]
+    """Rows × points. With several targets, a row's loss is the mean of theirs."""
+    sample, mean = fitter.sample, family_named(fitter.objective.family).mean
     y, classes = sample.y[rows], sample.classes
-    target = Target(y if classes is None or loss.reads == "numbers" else classes[y.astype(int)])
-    columns = [
-        target.losses(loss, _as_read_by(loss, predictor, fitter), name)
-        for predictor, name in zip(predictors, names, strict=True)
-    ]
-    return np.array(columns, dtype=float).T
-
-
-def _as_read_by(loss: Loss, predictor: Floats, fitter: Fitter) -> Prediction:
-    mean: Any = family_named(fitter.objective.family).mean
-    classes = fitter.sample.classes
-    if classes is None:
-        if loss.reads not in ("numbers", "anything"):
-            raise InputError(
-                f"The {loss.measure.name} is for classes, but this fit is a regression.",
-                "Choose another `loss=` or `family=`.",
+    _check_loss(loss, classes is not None, sample.outputs is not None)
+    target = Target(
+        y.ravel() if classes is None or loss.reads == "numbers" else classes[y.astype(int)]
+    )
+    losses = np.empty((len(names), len(rows)))
+    for point, predictor in enumerate(_predictors(fitter, solution, rows)):
+        if classes is None:
+            prediction = Prediction(mean(predictor.ravel()))
+        else:
+            prediction = _of_classes(
+                loss, predictor if sample.outputs else predictor[:, 0], classes
             )
-        return Prediction(mean(predictor))
+        each = target.losses(loss, prediction, names[point])
+        losses[point] = each if y.ndim == 1 else each.reshape(y.shape).mean(axis=1)
+    return losses.T
+
+
+def _predictors(fitter: Fitter, solution: "Solution", rows: Integers) -> Floats:
+    """Points × rows × outputs."""
+    points, features, outputs = solution.coefs.shape
+    coefs = solution.coefs.swapaxes(1, 2).reshape(points * outputs, features)
+    products = np.empty((points * outputs, len(rows)))
+    sparse = fitter.sample.X.sparse
+    step = len(rows) if sparse else max(_CHUNK_CELLS // (features + 1), 1)
+    for start in range(0, len(rows), step):
+        some = rows[start : start + step]
+        if sparse:
+            values = fitter.matrix[:, solution.features][some]
+        else:
+            values = fitter.matrix[np.ix_(some, solution.features)]
+        products[:, start : start + step] = coefs @ values.T
+    predictors = products.reshape(points, outputs, -1)
+    predictors += solution.intercepts[:, :, None]
+    if fitter.sample.offset is not None:
+        predictors += fitter.sample.row_offsets[rows].T
+    return predictors.swapaxes(1, 2)
+
+
+def _check_loss(loss: Loss, classes: bool, several: bool) -> None:
+    remedy = "Choose another `loss=` or `family=`."
+    if not classes and loss.reads not in ("numbers", "anything"):
+        problem = f"The {loss.measure.name} is for classes, but this fit is a regression."
+        raise InputError(problem, remedy)
+    if classes and several and loss.reads in ("numbers", "margins"):
+        raise InputError(f"The {loss.measure.name} cannot score a multinomial fit.", remedy)
+
+
+def _of_classes(loss: Loss, predictor: Floats, classes: Array) -> Prediction:
     match loss.reads:
         case "labels":
             return Prediction(labels_of(predictor, classes))
         case "margins":
             return Prediction(predictor, classes)
         case "probabilities":
-            return Prediction(np.column_stack([mean(-predictor), mean(predictor)]), classes)
+            return Prediction(chances_of(predictor), classes)
         case _:
-            return Prediction(mean(predictor), classes)
+            chances = chances_of(predictor)
+            return Prediction(chances if predictor.ndim > 1 else chances[:, 1], classes)

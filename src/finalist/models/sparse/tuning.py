@@ -1,18 +1,20 @@
 """Choose α: the path is the list, cross-validation makes the loss table, and `select` picks."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.errors import listing, point_out
+from finalist.errors import InputError, listing, point_out
 from finalist.models.sparse.families import family_named
-from finalist.models.sparse.fitter import Fitter, Objective, Posed, checked_alphas
-from finalist.models.sparse.linear import FeatureGroups, LinearModel
+from finalist.models.sparse.fitter import Fitter
+from finalist.models.sparse.linear import LinearModel, ModelGroups
+from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.scoring import path_losses
-from finalist.risk.duplicates import Duplicates, duplicate_clusters, kept_together
+from finalist.risk.duplicates import Duplicates, copies_in, duplicate_clusters, kept_together
 from finalist.risk.folds import Fold, out_of_fold_losses
 from finalist.risk.losses import Loss, LossLike, as_loss
 from finalist.risk.sampling import Sampling
@@ -21,7 +23,11 @@ from finalist.selection.judge import Judge
 from finalist.selection.result import Selection
 from finalist.selection.rule import Tolerance
 
+if TYPE_CHECKING:
+    from finalist.solver.problem import Solution
+
 NO_FEATURES = "no features"
+UNPENALISED = "unpenalised features"
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,11 @@ class Tuning:
     confidence: float = 0.95
     random_state: Any = 0
     duplicates: Duplicates = "together"
+    subsamples: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.subsamples, Integral) or self.subsamples < 0:
+            raise InputError(f"subsamples must be a count, or 0; got {self.subsamples!r}.")
 
 
 class HoldOut(NamedTuple):
@@ -43,7 +54,7 @@ class HoldOut(NamedTuple):
 
     selection: Selection
     without_features: float
-    """The mean loss of the model with no features on the same rows."""
+    """The mean loss on the same rows of the model with no penalised feature."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,79 +65,124 @@ class SparseFit:
     tuning: Tuning
     model: LinearModel
     alpha: float
-    gap: float
+    """The step of the path, on the penalty's scale."""
+    gap: float | None
     rows: int
     """How many it was trained on."""
     selection: Selection | None
     holdout: HoldOut | None
+    stability: Floats | None = None
+    """For each group, the share of half-samples that keep it."""
+    exact: bool | None = None
+    """For a best subset, whether it is proved to be the best of its size."""
 
 
 def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFit:
     """Fit at the given α, or at the one that cross-validation picks."""
+    penalty = objective.penalty
     loss = as_loss(tuning.loss or family_named(objective.family).loss)
     random = np.random.default_rng(tuning.random_state)
-    grouping = objective.penalty.grouping(sample.X.names)
-    splits = _splits(sample, grouping.columns, tuning)
+    grouping = penalty.grouping(sample.X.names)
+    splits = _splits(sample, grouping.used, tuning)
     judge = Judge(splits, loss.measure, tuning.tolerance, tuning.confidence, random)
     if tuning.holdout is not None:
         splits, held_out = splits.hold_out(tuning.holdout, tuning.cv, random)
+    folds = splits.folds(tuning.cv, random) if tuning.alpha is None else []
     fitter = Fitter(sample, objective, grouping, splits.rows)
     _point_out_copies_of_the_target(fitter)
+    fitter.expect([splits.rows, *(training for training, _ in folds)])
     posed = fitter.on(splits.rows)
+    null_name = UNPENALISED if len(posed.problem.free) else NO_FEATURES
     if tuning.alpha is None:
-        selection, alpha = _cross_validate(posed, splits.folds(tuning.cv, random), loss, judge)
+        steps = np.append(penalty.scale.empty, posed.default_steps()[1:])  # empty in every fold
+        names = [null_name, *(f"{penalty.scale.name} {step:.4g}" for step in steps[1:])]
+        selection = _cross_validate(fitter, steps, names, folds, loss, judge)
+        step = float(steps[selection.index])
     else:
-        selection, alpha = None, checked_alphas([tuning.alpha]).item()
+        selection, step = None, penalty.scale.checked([tuning.alpha]).item()
+    route = np.array([penalty.scale.empty, step])
+    if step == penalty.scale.empty and selection:
+        step = float(posed.default_steps()[0])
+    elif not penalty.convex:  # arrive as the folds did
+        grid = posed.default_steps()
+        earlier = grid > step if penalty.scale.empty > step else grid < step
+        route = np.concatenate([route[:1], grid[earlier][1:], route[1:]])
 
-    solution = posed.solve(np.array([alpha, np.inf]))
+    solution = posed.solve(route).at(np.array([-1, 0]))
     holdout = None
     if tuning.holdout is not None:
-        losses = path_losses(fitter, solution, held_out, loss, ["the model", NO_FEATURES])
+        losses = path_losses(fitter, solution, held_out, loss, ["the model", null_name])
         model_alone = judge.select(losses[:, :1], ["the model"], held_out, "held-out")
         null = np.average(losses[:, 1], weights=sample.row_weights[held_out])
         holdout = HoldOut(model_alone, float(null))
-    coefs = np.zeros(fitter.matrix.shape[1])
+    return SparseFit(
+        objective,
+        tuning,
+        _model(fitter, solution),
+        step,
+        float(solution.shortfalls[0]) if solution.certified else None,
+        len(splits.rows),
+        selection,
+        holdout,
+        _stability(fitter, route, splits.halves(tuning.subsamples, random)),
+        None if solution.exact is None else bool(solution.exact[0]),
+    )
+
+
+def _model(fitter: Fitter, solution: "Solution") -> LinearModel:
+    """The solution's first point."""
+    sample = fitter.sample
+    coefs = np.zeros((fitter.matrix.shape[1], solution.coefs.shape[2]))
     coefs[solution.features] = solution.coefs[0]
-    model = LinearModel(
-        family=objective.family,
+    kept = fitter.kept(solution)[0]
+    return LinearModel(
+        family=fitter.objective.family,
         encoding=fitter.encoding,
-        groups=FeatureGroups(fitter.grouping.names, fitter.features, fitter.starts),
-        coefs=coefs,
-        intercept=float(solution.intercepts[0]),
+        groups=ModelGroups(fitter.grouping.names, fitter.features, fitter.starts, kept),
+        coefs=coefs if sample.outputs else coefs[:, 0],
+        intercept=solution.intercepts[0] if sample.outputs else solution.intercepts.item(0),
         classes=sample.classes,
         needs_offset=sample.offset is not None,
+        outputs=sample.outputs,
     )
-    gap = float(solution.gaps[0])
-    return SparseFit(objective, tuning, model, alpha, gap, len(splits.rows), selection, holdout)
+
+
+def _stability(fitter: Fitter, route: Floats, halves: list[Integers]) -> Floats | None:
+    kept = [fitter.kept(fitter.on(rows).solve(route, " on a subsample"))[-1] for rows in halves]
+    return np.mean(kept, axis=0) if kept else None
 
 
 def _point_out_copies_of_the_target(fitter: Fitter) -> None:
     sample = fitter.sample
     y = sample.y if sample.classes is None else sample.classes[sample.y.astype(int)]
-    used = fitter.grouping.columns.tolist() if sample.X.named else []
-    if copies := [sample.X.names[column] for column in used if np.array_equal(sample.X[column], y)]:
-        point_out(f"Identical to the target on every row: {listing(copies)}. Leave out any copy.")
+    used = fitter.grouping.used.tolist() if sample.X.named else []
+    for target in y.reshape(len(y), -1).T:
+        if copies := [sample.X.names[c] for c in used if np.array_equal(sample.X[c], target)]:
+            point_out(
+                f"Identical to the target on every row: {listing(copies)}. Leave out any copy."
+            )
 
 
 def _splits(sample: Sample, used: Integers, tuning: Tuning) -> Splits:
-    copies = None
-    if kept_together(tuning.duplicates) and (tuning.alpha is None or tuning.holdout is not None):
-        copies = duplicate_clusters([sample.y, *(sample.X[column] for column in used.tolist())])
-    sampling = Sampling.checked(len(sample.y), sample.weights, clusters=sample.clusters)
-    return Splits.of(sampling, sample.y, sample.classes is not None, copies)
+    sampling = Sampling.checked(
+        len(sample.y), sample.weights, clusters=sample.clusters, time=sample.time
+    )
+    targets, copies = sample.y.reshape(len(sample.y), -1).T, None
+    split = tuning.alpha is None or tuning.holdout is not None or tuning.subsamples
+    if kept_together(tuning.duplicates) and split and sample.time is None:
+        if sample.X.sparse:
+            copies = copies_in(sample.X.sparse_columns(used), targets[0])
+        else:
+            copies = duplicate_clusters([*targets, *(sample.X[c] for c in used.tolist())])
+    return Splits.of(sampling, targets[0], sample.classes is not None, copies)
 
 
 def _cross_validate(
-    posed: Posed, folds: list[Fold], loss: Loss, judge: Judge
-) -> tuple[Selection, float]:
-    fitter, alphas = posed.fitter, posed.default_alphas()
-    names = [NO_FEATURES, *(f"alpha {alpha:.4g}" for alpha in alphas[1:])]
-    in_folds = np.append(np.inf, alphas[1:])  # the first must keep no feature in any fold
-
+    fitter: Fitter, steps: Floats, names: list[str], folds: list[Fold], loss: Loss, judge: Judge
+) -> Selection:
     def fold_losses(training: Integers, held_out: Integers) -> Floats:
-        solution = fitter.on(training).solve(in_folds, " in a fold")
+        solution = fitter.on(training).solve(steps, " in a fold")
         return path_losses(fitter, solution, held_out, loss, names)
 
     rows, losses = out_of_fold_losses([fold_losses], folds)
-    selection = judge.select(losses, names, rows, "cross-validated")
-    return selection, float(alphas[selection.index])
+    return judge.select(losses, names, rows, "cross-validated")

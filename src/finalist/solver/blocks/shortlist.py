@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from finalist.arrays import Flags, Floats, Integers
-from finalist.solver.problem import Problem
+from finalist.solver.blocks.penalty import BlockPenalty, Blocks, dual_norms
 
 _LIKELY = 0.9  # of α: a forecast pull above this earns a place
 _GROWTH = 1.5  # new features admitted for each one in use, beyond the allowance
@@ -20,6 +20,12 @@ class Trend(NamedTuple):
     pull: Floats
     slope: Floats
 
+    def promise(self, penalty: BlockPenalty, blocks: Blocks, alpha: float) -> Floats:
+        """Each block's pull over α: now, or as forecast for `alpha` if that is more."""
+        forecast = self.pull + (alpha - self.alpha) * self.slope
+        now, then = dual_norms(penalty, blocks, np.stack([self.pull, forecast]))
+        return np.asarray(np.maximum(now / self.alpha, then / alpha))
+
 
 class Shortlist(NamedTuple):
     blocks: Integers
@@ -27,21 +33,18 @@ class Shortlist(NamedTuple):
     """The least promising of them, where others were left off."""
 
 
-def shortlist(
-    problem: Problem, trend: Trend, alpha: float, used: Flags, urgency: Floats
-) -> Shortlist:
-    """The blocks in use, and those most likely to join them by `alpha`.
+def shortlist(sizes: Integers, promise: Floats, used: Flags, urgency: Floats) -> Shortlist:
+    """The blocks in use, and those most likely to join them.
 
     `urgency` is each block's largest pull over α at points that failed their check. A wrong
     guess costs time only, since every point is checked against all blocks.
     """
-    forecast = trend.pull + (alpha - trend.alpha) * trend.slope
-    now, then = problem.dual_norms(np.stack([trend.pull, forecast]))
-    promise = np.maximum(np.maximum(now / trend.alpha, then / alpha), urgency)
+    if sizes.sum() <= _ALLOWANCE / 2:
+        return Shortlist(np.arange(len(sizes)), np.empty(0, np.int64))
+    promise = np.maximum(promise, urgency)
     promise[urgency > 1] += promise.max()
     hopeful = np.flatnonzero((promise > _LIKELY) & ~used)
     hopeful = hopeful[np.argsort(-promise[hopeful])]
-    sizes = np.diff(problem.blocks.starts)
     room = _ALLOWANCE + _GROWTH * sizes[used].sum()
     hopeful = hopeful[: np.searchsorted(np.cumsum(sizes[hopeful]), room) + 1]
     blocks = np.concatenate([np.flatnonzero(used), hopeful])

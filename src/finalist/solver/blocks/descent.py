@@ -1,16 +1,19 @@
 """Lower the quadratic model by sweeps, and by Newton steps for as long as those pay better."""
 
+import numpy as np
+
 from finalist.arrays import Integers
-from finalist.solver.compiled import inner
-from finalist.solver.newton import Effort, newton_step
-from finalist.solver.penalty import BlockPenalty
-from finalist.solver.pool import Pooled
-from finalist.solver.quadratic import Progress, Quadratic, nonzero_blocks, sweep
+from finalist.solver.blocks.newton import Effort, find_step, take_step
+from finalist.solver.blocks.penalty import BlockPenalty
+from finalist.solver.blocks.pool import Pooled
+from finalist.solver.blocks.quadratic import Progress, Quadratic, sweep
+from finalist.solver.compiled import kernel, leaf
+from finalist.solver.vectors import is_zero
 
 _PATIENCE = 3  # sweeps before the first Newton step
 
 
-@inner
+@kernel
 def descend(
     penalty: BlockPenalty,
     pool: Pooled,
@@ -20,25 +23,32 @@ def descend(
     most_passes: int,
 ) -> int:
     """Return the number of passes made over the blocks."""
+    nonzero = np.empty(len(blocks), np.int64)
     passes = 0
     next_newton = _PATIENCE
     while passes < most_passes:
-        _shuffle(blocks, most_passes - passes)
+        _shuffle(blocks[:-1], most_passes - passes)
         progress = sweep(penalty, pool, model, blocks)
         passes += 1
         if progress.breach <= enough.breach and progress.gain <= enough.gain:
             break
         if next_newton <= passes < most_passes:
-            active = nonzero_blocks(pool, blocks, model.coefs)
+            count = 0
+            for block in blocks:
+                coefs = model.coefs[pool.starts[block] : pool.stops[block]]
+                nonzero[count] = block
+                count += block == blocks[-1] or not is_zero(coefs)
             reduction = min(max(0.5 * enough.breach / progress.breach, 0.03), 0.3)
             effort = Effort(reduction, min(8 + 2 * passes, most_passes - passes))
-            spent, gain = newton_step(penalty, pool, model, active, effort)
+            spent = find_step(penalty, pool, model, nonzero[:count], effort)
+            searches, gain = take_step(penalty, pool, model, nonzero[:count])
+            spent += searches
             passes += spent
             next_newton = passes + (2 if gain > 0.3 * spent * progress.gain else spent)
     return passes
 
 
-@inner
+@leaf
 def _shuffle(values: Integers, seed: int) -> None:
     """Sweeping equally correlated blocks in a fixed order is very slow.
 

@@ -1,0 +1,1 @@
+"""The penalties as users state them."""

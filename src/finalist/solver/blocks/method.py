@@ -1,0 +1,65 @@
+"""The path of a penalty on blocks."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from finalist.arrays import Floats, Integers
+from finalist.errors import InputError
+from finalist.solver.blocks.penalty import BlockPenalty, Blocks, dual_norms
+from finalist.solver.blocks.walk import Walk
+from finalist.solver.problem import Problem, Solution, stepping_stones
+
+_TIGHTEST_SINGLE_GAP = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class BlockDescent:
+    penalty: BlockPenalty
+    blocks: Blocks
+    free: Integers
+    orthonormalize: bool = False
+    block_of_group: Integers | None = None
+    """For latent groups: each one's block; −1 if it is unpenalised, −2 if it has nothing left."""
+
+    def steps(self, problem: Problem) -> Floats:
+        return problem.default_alphas(self._largest_alpha(self._posed(problem)))
+
+    def solve(self, problem: Problem, steps: Floats, max_gap: float) -> Solution:
+        problem = self._posed(problem)
+        alphas, asked = stepping_stones(self._largest_alpha(problem), steps)
+        for dtype in _precisions(problem, max_gap):
+            walk = Walk(problem, self.penalty, self.blocks, alphas, max_gap, dtype)
+            solution = walk.solve()
+            if (solution.shortfalls <= max_gap).all():
+                break
+        if self.block_of_group is not None:
+            kept = np.hstack([walk.kept(), np.tile([False, True], (len(alphas), 1))])
+            solution = solution._replace(kept=kept[:, self.block_of_group])
+        solution = solution.at(asked)
+        if unmixed := getattr(problem.design, "unmixed", None):
+            return solution._replace(coefs=unmixed(solution.features, solution.coefs))
+        return solution
+
+    def _posed(self, problem: Problem) -> Problem:
+        if not self.orthonormalize:
+            return problem
+        if problem.design.sparse:
+            raise InputError(
+                "Orthonormalising would make a sparse X dense.", "Drop `orthonormalize=`."
+            )
+        from finalist.solver.design.whitened import WhitenedDesign
+
+        return replace(problem, design=WhitenedDesign(problem.design, *self.blocks))
+
+    def _largest_alpha(self, problem: Problem) -> float:
+        return float(dual_norms(self.penalty, self.blocks, problem.null.pull[None]).max(initial=0))
+
+
+def _precisions(problem: Problem, max_gap: float) -> list[type]:
+    """Single precision halves the memory that each sweep reads, so try it where it may do."""
+    sizes = np.append(problem.design.lengths, np.sqrt(problem.null.objective))
+    moderate = (np.abs(np.log10(sizes[sizes > 0])) < 6).all()
+    return (
+        [np.float32, np.float64] if max_gap >= _TIGHTEST_SINGLE_GAP and moderate else [np.float64]
+    )

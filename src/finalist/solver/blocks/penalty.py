@@ -1,0 +1,95 @@
+"""What the solver needs of a penalty that is a sum over blocks of features.
+
+A block's penalty is α Ω(β) + q(β): a norm, and a smooth term that is flat at zero. The ridge is
+such a term, and so is the concave part of MCP and SCAD.
+"""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from finalist.arrays import Floats, Integers
+from finalist.solver.compiled import interface, kernel
+
+
+class Blocks(NamedTuple):
+    """Block g holds `features[starts[g] : starts[g + 1]]`.
+
+    A feature that is in several has a coefficient in each, and these add up.
+    """
+
+    features: Integers
+    starts: Integers
+
+
+@interface
+class BlockPenalty(Protocol):
+    """A NamedTuple with these methods, which Numba compiles. Each sees one block's values."""
+
+    @property
+    def spherical(self) -> bool:
+        """Whether rotating a block leaves its penalty alone, so that the solver may do so."""
+
+    @property
+    def convex(self) -> bool: ...
+
+    def value(self, block: int, alpha: float, coefs: Floats) -> float:
+        """α Ω(β) + q(β)."""
+
+    def norm(self, block: int, coefs: Floats) -> float:
+        """Ω(β)."""
+
+    def dual_norm(self, block: int, pull: Floats) -> float:
+        """The least α that holds the block at zero against a gradient of −`pull`."""
+
+    def smooth_rate(self, block: int, alpha: float, coefs: Floats) -> float:
+        """The c for which ∇q(β) = c β."""
+
+    def prox(self, block: int, alpha: float, coefs: Floats, diagonal: Floats, pull: Floats) -> None:
+        """Replace `pull` by the β that minimises ½ βᵀDβ − pull·β + the penalty, for diagonal D.
+
+        A concave part is replaced by its tangent at `coefs`.
+        """
+
+    def subtract_gradient(self, block: int, alpha: float, coefs: Floats, out: Floats) -> None:
+        """For β ≠ 0."""
+
+    def add_hessian_product(
+        self, block: int, alpha: float, coefs: Floats, vector: Floats, out: Floats
+    ) -> None:
+        """For β ≠ 0, and without the concave part."""
+
+    def precondition(
+        self, block: int, alpha: float, coefs: Floats, diagonal: Floats, vector: Floats
+    ) -> None:
+        """Replace v by about (D + the Hessian)⁻¹ v, with zeros wherever β must stay at a kink."""
+
+    def crossing_rate(self, coefs: Floats, step: Floats) -> float:
+        """One over the length at which `step` first takes β ≠ 0 to a kink."""
+
+    def clip(self, before: Floats, after: Floats) -> None:
+        """Stop at zero whatever has passed a kink."""
+
+
+def dual_norms(penalty: BlockPenalty, blocks: Blocks, pulls: Floats) -> Floats:
+    """Points × blocks, from the negative gradients, points × outputs × features."""
+    norms = np.empty((len(pulls), len(blocks.starts) - 1))
+    ordered = np.empty(pulls.shape[1] * int(np.diff(blocks.starts).max(initial=0)))
+    # With one layout there is one kernel to compile, and each block's pulls lie together.
+    _dual_norms(penalty, blocks, np.ascontiguousarray(pulls.transpose(2, 0, 1)), ordered, norms)
+    return norms
+
+
+@kernel
+def _dual_norms(
+    penalty: BlockPenalty, blocks: Blocks, pulls: Floats, ordered: Floats, norms: Floats
+) -> None:
+    features, starts = blocks
+    _, points, outputs = pulls.shape
+    for block in range(len(starts) - 1):
+        start, size = starts[block], starts[block + 1] - starts[block]
+        for point in range(points):
+            for index in range(size):
+                for output in range(outputs):
+                    ordered[output * size + index] = pulls[features[start + index], point, output]
+            norms[point, block] = penalty.dual_norm(block, ordered[: outputs * size])

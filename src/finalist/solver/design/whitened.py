@@ -1,0 +1,63 @@
+"""A design in which each block of features is orthonormal."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from finalist.arrays import Array, Floats, Integers
+from finalist.solver.design import Design
+
+_CHUNK_CELLS = 2**18
+_RANK_TOLERANCE = 1e-12
+
+
+class WhitenedDesign:
+    """The matrix X T, for a block-diagonal T. A collinear block gets columns of zeros."""
+
+    sparse = False
+
+    def __init__(self, design: Design, features: Integers, starts: Integers) -> None:
+        """Block g holds `features[starts[g] : starts[g + 1]]`. No feature is in two."""
+        self._design = design
+        self.weights, self.centred, self.tall = design.weights, design.centred, design.tall
+        self.lengths = design.lengths.copy()
+        others = np.setdiff1d(np.arange(len(self.lengths)), features)
+        entries: list[tuple[Array, Array, Array]] = [(np.ones(len(others)), others, others)]
+        sizes = np.diff(starts)
+        for size in np.unique(sizes).tolist():
+            alike = features[starts[:-1][sizes == size, None] + np.arange(size)]
+            chunks = 1 + alike.size * len(self.weights) // _CHUNK_CELLS
+            for members in np.array_split(alike, min(chunks, len(alike))):
+                whiteners = self._whiteners(members)
+                self.lengths[members] = whiteners.any(axis=2)
+                new, old = np.broadcast_arrays(members[:, :, None], members[:, None, :])
+                entries.append((whiteners.ravel(), new.ravel(), old.ravel()))
+        values, new, old = map(np.concatenate, zip(*entries, strict=True))
+        self._mixing = csr_array((values, (new, old)), shape=(len(self.lengths),) * 2)
+
+    def _whiteners(self, members: Integers) -> Floats:
+        """Blocks × new columns × old ones."""
+        lengths = self._design.lengths[members]
+        units = np.where(lengths > 0, lengths, np.inf)
+        columns = self._design.columns(members.ravel()).reshape(*members.shape, -1)
+        columns /= units[:, :, None]
+        squares, axes = np.linalg.eigh((columns * self.weights) @ columns.swapaxes(1, 2))
+        sizes = np.sqrt(np.where(squares > _RANK_TOLERANCE, squares, np.inf))
+        return np.asarray(axes.swapaxes(1, 2) / sizes[:, :, None] / units[:, None, :])
+
+    def columns(self, features: Integers) -> Floats:
+        mixing = self._mixing[features]
+        needed = np.unique(mixing.indices).astype(np.int64)
+        return np.asarray(mixing[:, needed] @ self._design.columns(needed))
+
+    def correlate(self, residuals: Floats) -> Floats:
+        return np.asarray(self._mixing @ self._design.correlate(residuals).T).T
+
+    def quick_correlate(self) -> Callable[[Floats], Floats]:
+        return self.correlate  # nearly collinear blocks would magnify the rounding
+
+    def unmixed(self, features: Integers, coefs: Floats) -> Floats:
+        """From points × `features` × outputs, in whole blocks, to the same for the old columns."""
+        mixing = self._mixing[features][:, features]
+        return np.stack([coefs[:, :, output] @ mixing for output in range(coefs.shape[2])], axis=2)
