@@ -1,9 +1,7 @@
 """The solver, against CVXPY, scikit-learn, and duality gaps worked out afresh."""
 
 import itertools
-from typing import NamedTuple
 
-import cvxpy as cp
 import numpy as np
 import polars as pl
 import pytest
@@ -16,90 +14,10 @@ from finalist.models.sparse import L1, GroupL2, fit_path
 from finalist.solver.blocks import point as point_module
 from finalist.solver.blocks import shortlist
 from finalist.solver.compression import Moments
+from tests.sparse.reference import SCATTERED, Reference, group_norm, sample
 
-SCATTERED = [[0, 7, 11], [1], [2, 3, 4, 9, 10], [5, 8], [6]]
-PENALTIES = {
-    "lasso": (L1(), [[j] for j in range(12)], [1] * 12),
-    "weighted lasso": (L1(np.arange(1, 13) / 6), [[j] for j in range(12)], np.arange(1, 13) / 6),
-    "groups": (GroupL2(SCATTERED), SCATTERED, [len(group) ** 0.5 for group in SCATTERED]),
-    "weighted groups": (GroupL2(SCATTERED, [3, 1, 0.5, 1, 2]), SCATTERED, [3, 1, 0.5, 1, 2]),
-}
-# Clarabel sometimes stops just short of its own 1e-8; the comparisons are at 1e-6.
 pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 FAMILIES = ["gaussian", "binomial"]
-
-
-class Reference(NamedTuple):
-    """The objective written out plainly."""
-
-    X: np.ndarray
-    y: np.ndarray
-    groups: list
-    group_weights: list
-    family: str = "gaussian"
-    fit_intercept: bool = True
-    standardize: bool = True
-    sample_weight: np.ndarray | None = None
-    offset: np.ndarray | float = 0.0
-
-    def objective(self, alpha, coefs, intercept):
-        shares = np.ones(len(self.y)) if self.sample_weight is None else self.sample_weight
-        shares = shares / shares.sum()
-        centred = self.X - shares @ self.X * self.fit_intercept
-        scaled = cp.multiply(np.sqrt(shares @ centred**2) ** self.standardize, coefs)
-        predictor = self.X @ coefs + intercept * self.fit_intercept + self.offset
-        if self.family == "gaussian":
-            losses = cp.square(self.y - predictor) / 2
-        else:
-            losses = cp.logistic(predictor) - cp.multiply(self.y, predictor)
-        norms = [
-            w * cp.norm(scaled[g]) for g, w in zip(self.groups, self.group_weights, strict=True)
-        ]
-        return shares @ losses + alpha * sum(norms)
-
-    def least(self, alpha):
-        objective = self.objective(alpha, cp.Variable(self.X.shape[1]), cp.Variable())
-        return cp.Problem(cp.Minimize(objective)).solve(cp.CLARABEL)
-
-    def reached(self, path, point):
-        return self.objective(path.alphas[point], path.coefs[point], path.intercepts[point]).value
-
-
-def sample(random, family, rows=60):
-    X = (random.normal(size=(rows, 12)) + random.normal(size=(rows, 1))) * random.uniform(
-        0.3, 3, 12
-    )
-    signal = X[:, :4] @ [1, -1, 0.5, 0.3]
-    noisy = signal + random.logistic(size=rows)
-    return X + random.normal(size=12), 3 + noisy if family == "gaussian" else (noisy > 0) * 1.0
-
-
-@pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("name", PENALTIES)
-@pytest.mark.parametrize(
-    "setting", ["default", "raw", "no intercept", "weights and offset", "wide"]
-)
-def test_objectives_agree_with_cvxpy(name, family, setting, random):
-    penalty, *groups = PENALTIES[name]
-    X, y = sample(random, family, 9 if setting == "wide" else 60)
-    options = {
-        "raw": {"standardize": False},
-        "no intercept": {"fit_intercept": False},
-        "weights and offset": {
-            "sample_weight": random.poisson(2, 60),
-            "offset": random.normal(size=60),
-        },
-    }.get(setting, {})
-    reference = Reference(X, y, *groups, family, **options)
-    tight = fit_path(X, y, penalty, family=family, max_gap=1e-9, **options)
-    loose = fit_path(X, y, penalty, family=family, max_gap=1e-2, **options)
-    assert not tight.coefs[0].any()
-    assert tight.coefs[1].any()
-    for point in (0, 10, 50, 99):
-        least = reference.least(tight.alphas[point])
-        assert reference.reached(tight, point) == pytest.approx(least, rel=1e-6, abs=1e-7)
-        excess = reference.reached(loose, point) - reference.reached(tight, point)
-        assert excess <= loose.gaps[point] * reference.reached(tight, 0) + 1e-12
 
 
 def plain_gaps(problem, path):
@@ -108,10 +26,10 @@ def plain_gaps(problem, path):
     predictors = path.coefs @ X.T + path.intercepts[:, None]
     residuals = y - (predictors if problem.family == "gaussian" else expit(predictors))
     residuals -= residuals.mean(axis=1, keepdims=True)
-    pulls = np.linalg.norm((residuals @ X / rows).reshape(100, -1, problem.size), axis=2).max(
+    pulls = np.linalg.norm((residuals @ X / rows).reshape(100, -1, problem.starts[1]), axis=2).max(
         axis=1
     )
-    duals = residuals * np.minimum(path.alphas * problem.size**0.5 / pulls, 1)[:, None]
+    duals = residuals * np.minimum(path.alphas * problem.starts[1] ** 0.5 / pulls, 1)[:, None]
     if problem.family == "gaussian":
         values = (duals * y - duals**2 / 2).mean(axis=1)
     else:
@@ -151,7 +69,7 @@ def test_real_collinear_groups(name, family, data):
     named = pl.read_csv(data / f"{name}_groups.csv").group_by("group", maintain_order=True).all()
     path = fit_path(X, y, GroupL2(dict(named.iter_rows())), family=family, max_gap=1e-9)
     groups = [[X.columns.index(feature) for feature in group] for group in named["feature"]]
-    reference = Reference(X.to_numpy(), y, groups, [len(g) ** 0.5 for g in groups], family)
+    reference = Reference(X.to_numpy(), y, group_norm(groups), family)
     for point in (20, 60):
         least = reference.least(path.alphas[point])
         assert reference.reached(path, point) == pytest.approx(least, rel=1e-6, abs=1e-8)
@@ -162,7 +80,7 @@ def test_a_group_wider_than_the_sample(random):
     groups = [list(range(9)), [9, 10, 11]]
     path, reference = (
         fit_path(X, y, GroupL2(groups), max_gap=1e-9),
-        Reference(X, y, groups, [3, 3**0.5]),
+        Reference(X, y, group_norm(groups)),
     )
     assert reference.reached(path, 50) == pytest.approx(reference.least(path.alphas[50]), rel=1e-6)
 
@@ -268,7 +186,7 @@ def test_tall_data_gives_the_same_path_compressed(options, order, random, monkey
     monkeypatch.setattr(Moments, "of", lambda *arguments: grams.append(1) or gram(*arguments))
     for max_gap in (1e-4, 1e-9):
         path = fit_path(X, y, penalty, max_gap=max_gap, **options)
-        reference = Reference(X, y, *PENALTIES["groups"][1:], **options)
+        reference = Reference(X, y, group_norm(SCATTERED), **options)
         for point in (0, 30, 99):
             excess = reference.reached(path, point) - reference.reached(direct, point)
             assert (

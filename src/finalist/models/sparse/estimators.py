@@ -210,4 +210,8 @@ class SparseClassifier(ClassifierMixin, _SparseEstimator):  # type: ignore[misc]
 def estimator_of(fit: SparseFit) -> SparseRegressor | SparseClassifier:
     """The fitted estimator that would have made `fit`."""
     kind = SparseRegressor if fit.model.classes is None else SparseClassifier
-    return kind(**vars(fit.objective), **vars(fit.tuning))._adopt(fit)
+    estimator = kind(**vars(fit.objective), **vars(fit.tuning))._adopt(fit)
+    model = fit.model
+    implied = "gaussian" if model.classes is None else class_family(model.classes)
+    estimator.family = None if model.family in (implied, "multi-task") else model.family
+    return estimator
