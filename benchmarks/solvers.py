@@ -5,6 +5,7 @@ Each returns a function that gives the coefficients and intercepts, so that resh
 
 import warnings
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ def penalty_of(problem):
     starts = problem.starts.tolist()
     if len(starts) > problem.X.shape[1]:
         return L1()
-    return GroupL2([list(range(*span)) for span in zip(starts, starts[1:], strict=False)])
+    return GroupL2([list(range(*span)) for span in pairwise(starts)])
 
 
 def target_of(problem):
@@ -62,7 +63,8 @@ def adelie_arguments(problem, tolerance):
 def _adelie(problem, tolerance):
     import adelie
 
-    state = adelie.grpnet(**adelie_arguments(problem, tolerance), lmda_path=problem.alphas)
+    alphas = problem.alphas / problem.y[0].size  # its loss is a mean over the outputs
+    state = adelie.grpnet(**adelie_arguments(problem, tolerance), lmda_path=alphas)
     shape = len(problem.alphas), problem.X.shape[1], *problem.y.shape[1:]
     return lambda: (state.betas.toarray().reshape(shape), state.intercepts)
 

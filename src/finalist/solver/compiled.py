@@ -37,7 +37,7 @@ def inner(function: Function) -> Function:
 
 def leaf(function: Function) -> Function:
     """As `inner`, for one that neither makes nor returns an array: its slices then cost nothing."""
-    return cast(Function, register_jitable(**_LEAF_OPTIONS)(function))
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_LEAF_OPTIONS))
 
 
 def interface(protocol: Interface) -> Interface:
@@ -59,7 +59,8 @@ def _expose(method: Callable[..., Any]) -> None:
     def implementation(self: Any, *arguments: Any) -> Any:
         return getattr(self.instance_class, name)
 
-    options = {"strict": False, "jit_options": _LEAF_OPTIONS}
+    # Inlined, since passing a tuple of arrays takes longer than most methods do.
+    options = {"strict": False, "jit_options": {**_LEAF_OPTIONS, "forceinline": True}}
     overload_method(numba.types.BaseNamedTuple, name, **options)(implementation)
 
 

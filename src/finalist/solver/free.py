@@ -5,9 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from finalist.arrays import Floats
-from finalist.solver.compiled import kernel, leaf
-from finalist.solver.datafits import Datafit, Slopes, evaluate, hessian_product
-from finalist.solver.vectors import add_multiple, dot
+from finalist.solver.compiled import kernel
+from finalist.solver.datafits import Datafit, Slopes
 
 _MOST_STEPS = 100
 _MOST_HALVINGS = 60
@@ -40,69 +39,54 @@ def settle(
 
     Duality gaps rely on the residual being orthogonal to the basis, to `precision`.
     """
-    loss, size = evaluate(datafit, predictor, slopes), np.inf
-    direction = np.empty_like(predictor)
+    loss, imbalance = _evaluate(datafit, basis, predictor, slopes)
     for _ in range(_MOST_STEPS):
-        last_size, size = size, _newton_direction(basis, slopes, precision, direction)
-        if not size > precision:
+        if not (imbalance > precision and loss < np.inf):
             break
-        last_loss, start = loss, predictor.copy()
+        start, step = predictor.copy(), _newton_step(basis, slopes) @ basis
+        last_loss, last_imbalance = loss, imbalance
         for _ in range(_MOST_HALVINGS):
-            np.add(start, direction, out=predictor)
-            loss = evaluate(datafit, predictor, slopes)
+            np.add(start, step, out=predictor)
+            loss, imbalance = _evaluate(datafit, basis, predictor, slopes)
             if loss <= last_loss * (1 + 1e-13):
                 break
-            direction /= 2
-        if size >= last_size and loss >= last_loss:  # only rounding is left
+            step /= 2
+        if imbalance >= last_imbalance and loss >= last_loss:  # only rounding is left
             break
     return loss
 
 
+def _newton_step(basis: Floats, slopes: Slopes) -> Floats:
+    """Outputs × vectors."""
+    gradients = slopes.residual @ basis.T
+    if len(basis) == 1 and not len(slopes.coupling):
+        return gradients / (slopes.curvature @ np.square(basis).T)
+    hessians = np.array([(basis * curvature) @ basis.T for curvature in slopes.curvature])
+    hessians += np.eye(len(basis)) * (1e-14 * hessians.max())
+    if not len(slopes.coupling):
+        return np.linalg.solve(hessians, gradients[..., None])[..., 0]
+    links = (slopes.coupling[:, None] * basis).reshape(gradients.size, -1)
+    joint = -links @ links.T
+    outputs = np.arange(len(gradients))
+    joint.reshape(gradients.shape * 2)[outputs, :, outputs] += hessians
+    return np.linalg.solve(joint, gradients.ravel()).reshape(gradients.shape)
+
+
 @kernel
-def _newton_direction(basis: Floats, slopes: Slopes, precision: float, direction: Floats) -> float:
-    """Return the gradient's length, as a share of the residual's absolute sum.
-
-    If that is above `precision`, write Newton's step, found by conjugate gradients.
-    """
-    outputs, rows = direction.shape
-    remainder = np.empty(outputs * len(basis))
-    _project(basis, slopes.residual, remainder)
+def _evaluate(
+    datafit: Datafit, basis: Floats, predictor: Floats, slopes: Slopes
+) -> tuple[float, float]:
+    """The loss, and its largest slope along the basis over the residual's absolute sum."""
+    loss = datafit.evaluate(predictor, slopes)
+    residual = slopes.residual
     mass = 0.0
-    for output in range(outputs):
-        for row in range(rows):
-            mass += abs(slopes.residual[output, row])
-            direction[output, row] = 0.0
-    first = size = dot(remainder, remainder)
-    if not first**0.5 > precision * mass:
-        return 0.0
-    search = np.zeros(len(remainder))
-    product = np.empty(len(remainder))
-    image, bent, scratch = np.empty((outputs, rows)), np.empty((outputs, rows)), np.zeros(rows)
-    previous = size
-    for _ in range(2 * len(remainder)):
-        for output in range(outputs):
-            for row in range(rows):
-                image[output, row] = 0.0
-            for vector in range(len(basis)):
-                index = output * len(basis) + vector
-                search[index] = remainder[index] + size / previous * search[index]
-                add_multiple(search[index], basis[vector], image[output])
-        hessian_product(slopes, image, bent, scratch)
-        _project(basis, bent, product)
-        length = size / dot(search, product)
-        if not 0 < length < np.inf:
-            break
-        for output in range(outputs):
-            add_multiple(length, image[output], direction[output])
-        add_multiple(-length, product, remainder)
-        previous, size = size, dot(remainder, remainder)
-        if size <= 1e-8 * first:
-            break
-    return float(first**0.5 / mass)
-
-
-@leaf
-def _project(basis: Floats, vectors: Floats, out: Floats) -> None:
-    for output in range(len(vectors)):
+    largest = 0.0
+    for output in range(len(residual)):
+        for row in range(residual.shape[1]):
+            mass += abs(residual[output, row])
         for vector in range(len(basis)):
-            out[output * len(basis) + vector] = dot(basis[vector], vectors[output])
+            slope = 0.0
+            for row in range(residual.shape[1]):
+                slope += basis[vector, row] * residual[output, row]
+            largest = max(largest, abs(slope))
+    return loss, largest / mass

@@ -73,8 +73,9 @@ class Problem:
 
     def settle(self, predictor: Floats, slopes: Slopes, precision: float = _ROUNDING) -> float:
         """Fit the intercept and free features in place; return the loss, and write its slopes."""
-        basis = self.free_space.basis
-        return settle(self.datafit, basis, predictor, slopes, max(precision, _ROUNDING))
+        return settle(
+            self.datafit, self.free_space.basis, predictor, slopes, max(precision, _ROUNDING)
+        )
 
     @cached_property
     def null(self) -> NullModel:

@@ -15,7 +15,7 @@ from finalist.solver.blocks.quadratic import Progress, Quadratic, combine, total
 from finalist.solver.blocks.rays import Rays
 from finalist.solver.blocks.survey import Survey, survey
 from finalist.solver.compiled import kernel
-from finalist.solver.datafits import Slopes, empty_slopes
+from finalist.solver.datafits import empty_slopes
 from finalist.solver.problem import Problem
 from finalist.solver.vectors import add_multiple
 
@@ -48,11 +48,10 @@ class PointSolver:
     ) -> None:
         self._problem, self._penalty, self._pool = problem, penalty, pool
         self.aim = 0.95 * max_gap * problem.null.objective  # leaves room for rounding
-        self._precision = 1e-3 * max_gap
+        self._precision = max(1e-3 * max_gap, float(np.finfo(dtype).eps))
         shape = problem.offset.shape
-        self._slopes = empty_slopes(problem.datafit)
-        rounded = empty_slopes(problem.datafit, dtype)
-        self._rows = Rows(rounded, np.zeros(shape, dtype), *np.zeros((2, shape[1]), dtype))
+        slopes = empty_slopes(problem.datafit, dtype)
+        self._rows = Rows(slopes, np.zeros(shape, dtype), *np.zeros((2, shape[1]), dtype))
         self._row_scratch: Floats = np.empty((2, *shape), dtype)
         self._scratch = np.empty((6, 0))
         plain = penalty.spherical and shape[0] == 1 and not problem.design.sparse
@@ -89,6 +88,7 @@ class PointSolver:
             working = blocks[pulls[blocks] > _NEAR * point.alpha]
             passes = self._descend(model, working, breach, strictness, most_passes)
             point.predictor += self._rows.change
+            self._rows.change.fill(0)
             loss = self._line_search(point, model, start, loss, blocks, pulls)
             point.gap = point.survey.gap(self._problem.datafit, point.predictor, point.alpha)
             if not point.gap > self.aim:
@@ -96,7 +96,7 @@ class PointSolver:
             halved = point.gap < to_beat
             to_beat, stalled = (point.gap / 2, 0) if halved else (to_beat, stalled + passes + 5)
             strictness = max(0.7 * strictness, 0.01)
-        point.residual = self._slopes.residual.copy()
+        point.residual = self._rows.slopes.residual.copy()
 
     def _descend(
         self, model: Quadratic, blocks: Integers, breach: float, strictness: float, most_passes: int
@@ -132,26 +132,12 @@ class PointSolver:
 
     def _settle(self, point: Point) -> float:
         """Return the loss, and start the quadratic model afresh."""
-        loss = self._problem.settle(point.predictor, self._slopes, self._precision)
-        _restart(self._slopes, self._rows)
-        return loss
+        return self._problem.settle(point.predictor, self._rows.slopes, self._precision)
 
     def _model(self, point: Point) -> Quadratic:
         if self._scratch.shape[1] != len(point.coefs):
             self._scratch = np.empty((6, len(point.coefs)))
         return Quadratic(point.alpha, point.coefs, self._rows, self._row_scratch, self._scratch)
-
-
-@kernel
-def _restart(slopes: Slopes, rows: Rows) -> None:
-    residual, curvature, coupling = rows.slopes
-    for output in range(len(residual)):
-        for row in range(residual.shape[1]):
-            residual[output, row] = slopes.residual[output, row]
-            curvature[output, row] = slopes.curvature[output, row]
-            rows.change[output, row] = 0
-            if len(coupling):
-                coupling[output, row] = slopes.coupling[output, row]
 
 
 @kernel
