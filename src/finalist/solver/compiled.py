@@ -25,9 +25,18 @@ _LEAF_OPTIONS = {**_INNER_OPTIONS, "_nrt": False}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
+    return _cached(function, _INNER_OPTIONS)
+
+
+def bare_kernel(function: Function) -> Function:
+    """As `kernel`, for one that neither makes nor returns an array."""
+    return _cached(function, _LEAF_OPTIONS)
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
     # Numba checks only the kernel's own file for changes, and not the code that it calls.
     function.__qualname__ += f"_{_source_hash()}"
-    return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    return cast(Function, numba.njit(function, cache=True, nogil=True, **options))
 
 
 def inner(function: Function) -> Function:
@@ -38,6 +47,11 @@ def inner(function: Function) -> Function:
 def leaf(function: Function) -> Function:
     """As `inner`, for one that neither makes nor returns an array: its slices then cost nothing."""
     return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_LEAF_OPTIONS))
+
+
+def inlined(function: Function) -> Function:
+    """As `leaf`, for one that mostly calls others: Numba optimises those anew at each level."""
+    return cast(Function, numba.njit(function, inline="always", **_LEAF_OPTIONS))
 
 
 def interface(protocol: Interface) -> Interface:

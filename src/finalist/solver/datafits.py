@@ -4,7 +4,7 @@
 """
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -164,11 +164,10 @@ class Multinomial(NamedTuple):
 
 
 class Poisson(NamedTuple):
-    """ℓ = exp η − y − y (η − log y), half the deviance. `log_y` is zero where y is."""
+    """ℓ = exp η − y − y (η − log y), half the deviance."""
 
     y: Floats
     weights: Floats
-    log_y: Floats
 
     def evaluate(self, predictor: Floats, slopes: Slopes) -> float:
         total = 0.0
@@ -176,7 +175,8 @@ class Poisson(NamedTuple):
             weight, count, rate = self.weights[row], self.y[0, row], math.exp(predictor[0, row])
             slopes.residual[0, row] = weight * (count - rate)
             slopes.curvature[0, row] = weight * max(rate, _LEAST_VARIANCE * count)
-            total += weight * (rate - count - count * (predictor[0, row] - self.log_y[0, row]))
+            excess = predictor[0, row] - math.log(count) if count > 0 else 0.0
+            total += weight * (rate - count - count * excess)
         return total
 
     def fenchel_gap(self, predictor: Floats, shrink: float) -> float:
@@ -188,6 +188,39 @@ class Poisson(NamedTuple):
             entropy = moved * (math.log(moved) - predictor[0, row]) if moved > 0 else 0.0
             total += self.weights[row] * (entropy + rate - moved)
         return total
+
+
+class AnyDatafit(NamedTuple):
+    """Any of the above, so that a large kernel is compiled once for them all."""
+
+    y: Floats
+    weights: Floats
+    kind: int
+
+    @classmethod
+    def of(cls, datafit: Datafit) -> Self:
+        kinds: list[type] = [Gaussian, Binomial, Multinomial, Poisson]
+        return cls(datafit.y, datafit.weights, kinds.index(type(datafit)))
+
+    def evaluate(self, predictor: Floats, slopes: Slopes) -> float:
+        y, weights, kind = self
+        if kind == 0:
+            return Gaussian(y, weights).evaluate(predictor, slopes)
+        if kind == 1:
+            return Binomial(y, weights).evaluate(predictor, slopes)
+        if kind == 2:
+            return Multinomial(y, weights).evaluate(predictor, slopes)
+        return Poisson(y, weights).evaluate(predictor, slopes)
+
+    def fenchel_gap(self, predictor: Floats, shrink: float) -> float:
+        y, weights, kind = self
+        if kind == 0:
+            return Gaussian(y, weights).fenchel_gap(predictor, shrink)
+        if kind == 1:
+            return Binomial(y, weights).fenchel_gap(predictor, shrink)
+        if kind == 2:
+            return Multinomial(y, weights).fenchel_gap(predictor, shrink)
+        return Poisson(y, weights).fenchel_gap(predictor, shrink)
 
 
 @leaf

@@ -100,12 +100,18 @@ class Problem:
         self, features: Integers, coefs: Floats, levels: Floats, shortfalls: Floats
     ) -> Solution:
         """Complete the penalised `coefs` with the intercepts and free features of each point."""
-        design, (basis, recipe) = self.design, self.free_space
+        design, basis = self.design, self.free_space.basis
         if len(self.free) or (design.centred and design.sparse):
             overlaps = design.correlate(basis * design.weights)[:, features]
             levels = levels - (overlaps @ coefs).swapaxes(1, 2)
-        free_coefs = (levels @ recipe).swapaxes(1, 2)
-        first = int(design.centred)
+        return self.completed(features, coefs, levels, shortfalls)
+
+    def completed(
+        self, features: Integers, coefs: Floats, along_basis: Floats, shortfalls: Floats
+    ) -> Solution:
+        """As `solution`, given the coefficients of the free space's own vectors."""
+        free_coefs = (along_basis @ self.free_space.recipe).swapaxes(1, 2)
+        first = int(self.design.centred)
         if len(self.free):
             features = np.concatenate([features, self.free])
             coefs = np.concatenate([coefs, free_coefs[:, first:]], axis=1)

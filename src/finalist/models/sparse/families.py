@@ -138,8 +138,7 @@ def _prepare_poisson(y: Floats, weights: Floats, offset: Floats, intercept: bool
         raise InputError("Every count that this fit trains on is zero.")
     top = offset.max()
     shift = (np.log(weights @ y / (weights @ np.exp(offset[0] - top))) - top) * intercept
-    datafit = Poisson(y[None], weights, np.log(np.where(y > 0, y, 1.0))[None])
-    return Prepared(datafit, offset + shift, shift)
+    return Prepared(Poisson(y[None], weights), offset + shift, shift)
 
 
 def _refuse_one_class(y: Floats) -> None:

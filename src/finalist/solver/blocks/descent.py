@@ -1,19 +1,17 @@
 """Lower the quadratic model by sweeps, and by Newton steps for as long as those pay better."""
 
-import numpy as np
-
 from finalist.arrays import Integers
 from finalist.solver.blocks.newton import Effort, find_step, take_step
 from finalist.solver.blocks.penalty import BlockPenalty
 from finalist.solver.blocks.pool import Pooled
 from finalist.solver.blocks.quadratic import Progress, Quadratic, sweep
-from finalist.solver.compiled import kernel, leaf
+from finalist.solver.compiled import inlined, leaf
 from finalist.solver.vectors import is_zero
 
 _PATIENCE = 3  # sweeps before the first Newton step
 
 
-@kernel
+@inlined
 def descend(
     penalty: BlockPenalty,
     pool: Pooled,
@@ -21,9 +19,9 @@ def descend(
     blocks: Integers,
     enough: Progress,
     most_passes: int,
+    nonzero: Integers,
 ) -> int:
-    """Return the number of passes made over the blocks."""
-    nonzero = np.empty(len(blocks), np.int64)
+    """Return the number of passes made over the blocks. `nonzero` is room for a list of them."""
     passes = 0
     next_newton = _PATIENCE
     while passes < most_passes:

@@ -38,7 +38,8 @@ class BlockDescent:
             solution = solution._replace(kept=kept[:, self.block_of_group])
         solution = solution.at(asked)
         if unmixed := getattr(problem.design, "unmixed", None):
-            return solution._replace(coefs=unmixed(solution.features, solution.coefs))
+            features, coefs = unmixed(solution.features, solution.coefs)
+            return solution._replace(features=features, coefs=coefs)
         return solution
 
     def _posed(self, problem: Problem) -> Problem:

@@ -31,10 +31,11 @@ def find_step(
     The step is left in the first scratch vector. Return the passes made.
     """
     alpha, coefs, rows, row_scratch, scratch = model
-    step, remainder, search = scratch[0], scratch[1], scratch[2]
-    product, scaled, diagonal = scratch[3], scratch[4], scratch[5]
+    width = len(coefs)
+    step, remainder, search = scratch[0, :width], scratch[1, :width], scratch[2, :width]
+    product, scaled, diagonal = scratch[3, :width], scratch[4, :width], scratch[5, :width]
     for index in range(len(scratch)):
-        clear(scratch[index])
+        clear(scratch[index, :width])
     correlate_all(pool, blocks, rows.slopes.residual, remainder)
     free = blocks[-1]
     for block in blocks:
@@ -85,7 +86,8 @@ def take_step(
 ) -> tuple[int, float]:
     """Go as far along the step as lowers the model; return the passes made, and the fall."""
     alpha, coefs, rows, row_scratch, scratch = model
-    step, trial, direction, bent = scratch[0], scratch[1], row_scratch[0], row_scratch[1]
+    step, trial = scratch[0, : len(coefs)], scratch[1, : len(coefs)]
+    direction, bent = row_scratch[0], row_scratch[1]
     residual = rows.slopes.residual
     value = total_value(penalty, pool, blocks, alpha, coefs)
     fastest = 0.0
@@ -107,7 +109,6 @@ def take_step(
             for output in range(len(bent)):
                 add_multiple(1.0, direction[output], rows.change[output])
                 add_multiple(-1.0, bent[output], residual[output])
-            clear(trial[: pool.stops[blocks[-1]]])
             add_multiple(1.0, trial, coefs)
             break
         # Up to the first crossing the model is smooth, so that length is a safe last resort.

@@ -28,7 +28,7 @@ class BlockPenalty(Protocol):
 
     @property
     def spherical(self) -> bool:
-        """Whether rotating a block leaves its penalty alone, so that the solver may do so."""
+        """Whether a block's penalty depends only on its length."""
 
     @property
     def convex(self) -> bool: ...

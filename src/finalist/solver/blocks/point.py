@@ -1,172 +1,247 @@
-"""One value of α, on the blocks of a shortlist: proximal Newton steps until the gap is small."""
+"""A stretch of the path, on the blocks of a shortlist: proximal Newton steps for each α in turn."""
 
 import math
-from dataclasses import dataclass
-
-import numpy as np
+from typing import NamedTuple
 
 from finalist.arrays import Floats, Integers
-from finalist.solver.blocks.columns import Rows
 from finalist.solver.blocks.descent import descend
 from finalist.solver.blocks.newton import advance
 from finalist.solver.blocks.penalty import BlockPenalty
-from finalist.solver.blocks.pool import Pool, Pooled
+from finalist.solver.blocks.pool import Pooled
 from finalist.solver.blocks.quadratic import Progress, Quadratic, combine, total_value
-from finalist.solver.blocks.rays import Rays
-from finalist.solver.blocks.survey import Survey, survey
-from finalist.solver.compiled import kernel
-from finalist.solver.datafits import empty_slopes
-from finalist.solver.problem import Problem
-from finalist.solver.vectors import add_multiple
+from finalist.solver.blocks.rays import Rays, stretch, trace
+from finalist.solver.blocks.survey import duality_gap, imbalance
+from finalist.solver.compiled import bare_kernel, inlined, leaf
+from finalist.solver.datafits import AnyDatafit
+from finalist.solver.vectors import assign, is_zero
 
 _NEAR = 0.97  # of α: blocks pulled harder than this may be about to enter
 # The gap is a poor guide to the objective where few blocks are in use, and sweeps there are cheap.
 _LAST_GAIN = 3e-4  # of the gap allowed: a sweep that gains more is not the last
 _MOST_HALVINGS = 60
-_WORK_PER_CALL = 3e8  # cells read before Python gets a chance to see Ctrl-C
-_STALLED_PASSES = 3000  # without halving the gap
-_SMALLEST_BLOCK_FOR_RAYS = 3
+_MOST_FREE_STEPS = 30
 
 
-@dataclass(eq=False)
-class Point:
-    """A solution in the making. `predictor` includes the offset and the free part."""
+class Task(NamedTuple):
+    """What stays the same along a path."""
 
-    alpha: float
+    datafit: AnyDatafit
+    offset: Floats
+    penalty: BlockPenalty
+    max_gap: float
+    """In the objective's own units."""
+    precision: float
+    """How nearly the residual must be orthogonal to the free space, for a gap to hold."""
+    carry: float
+    """How much of the path's last step a new point starts with."""
+
+
+class Trail(NamedTuple):
+    """A value or a row for each point of the path."""
+
+    alphas: Floats
     coefs: Floats
+    gaps: Floats
+    largest_pulls: Floats
+
+
+class Desk(NamedTuple):
+    """The kernel's working memory."""
+
+    model: Quadratic
     predictor: Floats
-    residual: Floats
-    survey: Survey = Survey(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)  # noqa: RUF009 (a tuple)
-    gap: float = 0.0
+    start: Floats
+    """The coefficients before the latest step."""
+    pulls: Floats
+    """Each block's latest dual norm."""
+    working: Integers
+    nonzero: Integers
 
 
-class PointSolver:
-    """What stays the same along a path. Lists of blocks end with the free one."""
+class Leg(NamedTuple):
+    """The points from `first` up to `stop`, and when to give control back before then."""
 
-    def __init__(
-        self, problem: Problem, penalty: BlockPenalty, pool: Pool, max_gap: float, dtype: type
-    ) -> None:
-        self._problem, self._penalty, self._pool = problem, penalty, pool
-        self.aim = 0.95 * max_gap * problem.null.objective  # leaves room for rounding
-        self._precision = max(1e-3 * max_gap, float(np.finfo(dtype).eps))
-        shape = problem.offset.shape
-        slopes = empty_slopes(problem.datafit, dtype)
-        self._rows = Rows(slopes, np.zeros(shape, dtype), *np.zeros((2, shape[1]), dtype))
-        self._row_scratch: Floats = np.empty((2, *shape), dtype)
-        self._scratch = np.empty((6, 0))
-        plain = penalty.spherical and shape[0] == 1 and not problem.design.sparse
-        self._rays = None
-        if plain and pool.mean_size >= _SMALLEST_BLOCK_FOR_RAYS:
-            self._rays = Rays(pool.view, problem.design.weights, dtype)
-
-    def started(self, alpha: float, last: Point, before: Point, blocks: Integers) -> Point:
-        """Carry on the path's last step, along which it is nearly straight if it is convex."""
-        problem, pool = self._problem, self._pool
-        reach = 0.0
-        if before is not last and self._penalty.convex:
-            reach = min((last.alpha - alpha) / (before.alpha - last.alpha), 1.0)
-        point = Point(alpha, np.empty(pool.width), last.predictor.copy(), last.residual)
-        last.coefs, before.coefs = pool.padded(last.coefs), pool.padded(before.coefs)
-        model, trend = self._model(point), (last.coefs, before.coefs, reach)
-        space = (problem.free_space.basis, problem.design.weights, problem.offset)
-        value = _extrapolate(self._penalty, pool.view, model, blocks, trend, space, point.predictor)
-        point.survey = Survey(value, last.survey.norm, 0.0, 0.0, 0.0, 0.0)
-        return point
-
-    def solve(self, point: Point, blocks: Integers, pulls: Floats) -> None:
-        """Improve `point` in place. `pulls` is as `survey` leaves it, and is kept so."""
-        point.coefs = self._pool.padded(point.coefs)
-        model = self._model(point)
-        most_passes = int(min(max(_WORK_PER_CALL / self._pool.cells, 4), _STALLED_PASSES / 3))
-        loss = self._settle(point)
-        strictness, to_beat, stalled = 1.0, math.inf, 0
-        while stalled < _STALLED_PASSES:
-            # A breach of ε in the optimality conditions makes a gap of about ε α Ω + ε² loss.
-            spread = max(point.alpha * point.survey.norm, math.sqrt(self.aim * abs(loss)), self.aim)
-            breach = strictness * self.aim / spread
-            start = point.coefs.copy(), point.predictor.copy()
-            working = blocks[pulls[blocks] > _NEAR * point.alpha]
-            passes = self._descend(model, working, breach, strictness, most_passes)
-            point.predictor += self._rows.change
-            self._rows.change.fill(0)
-            loss = self._line_search(point, model, start, loss, blocks, pulls)
-            point.gap = point.survey.gap(self._problem.datafit, point.predictor, point.alpha)
-            if not point.gap > self.aim:
-                break
-            halved = point.gap < to_beat
-            to_beat, stalled = (point.gap / 2, 0) if halved else (to_beat, stalled + passes + 5)
-            strictness = max(0.7 * strictness, 0.01)
-        point.residual = self._rows.slopes.residual.copy()
-
-    def _descend(
-        self, model: Quadratic, blocks: Integers, breach: float, strictness: float, most_passes: int
-    ) -> int:
-        penalty, pool, gain = self._penalty, self._pool.view, _LAST_GAIN * self.aim
-        if self._rays is None:
-            return descend(penalty, pool, model, blocks, Progress(breach, gain), most_passes)
-        across = Progress(max(strictness * math.sqrt(breach), breach), 10 * gain * strictness)
-        passes = descend(penalty, pool, model, blocks, across, most_passes)
-        self._rays.descend(penalty, pool, model, blocks, Progress(breach / 2, gain), most_passes)
-        return passes
-
-    def _line_search(
-        self,
-        point: Point,
-        model: Quadratic,
-        start: tuple[Floats, Floats],
-        loss: float,
-        blocks: Integers,
-        pulls: Floats,
-    ) -> float:
-        """Halve the model's step while the true objective has risen; return the loss."""
-        ceiling = (loss + point.survey.value) * (1 + 1e-14) + 1e-2 * self.aim
-        for _ in range(_MOST_HALVINGS):
-            loss = self._settle(point)
-            point.survey = Survey(*survey(self._penalty, self._pool.view, model, blocks, pulls))
-            if loss + point.survey.value <= ceiling:
-                break
-            for values, old in zip((point.coefs, point.predictor), start, strict=True):
-                values += old
-                values /= 2
-        return loss
-
-    def _settle(self, point: Point) -> float:
-        """Return the loss, and start the quadratic model afresh."""
-        return self._problem.settle(point.predictor, self._rows.slopes, self._precision)
-
-    def _model(self, point: Point) -> Quadratic:
-        if self._scratch.shape[1] != len(point.coefs):
-            self._scratch = np.empty((6, len(point.coefs)))
-        return Quadratic(point.alpha, point.coefs, self._rows, self._row_scratch, self._scratch)
+    first: int
+    stop: int
+    resumed: bool
+    """Whether the first point has been started already."""
+    most_passes: int
+    shortlist: Integers
+    tail: Integers
+    """Blocks that only just made the shortlist: if one nears entry, so will others off it."""
 
 
-@kernel
-def _extrapolate(
-    penalty: BlockPenalty,
+@bare_kernel
+def follow(
+    task: Task,
     pool: Pooled,
+    rays: Rays,
+    ray_columns: Floats | None,
+    desk: Desk,
+    trail: Trail,
+    leg: Leg,
+    residuals: Floats,
+) -> tuple[int, bool]:
+    """Return the last point worked on, and whether the shortlist is running out.
+
+    If `residuals` has room, it gets those of each point.
+    """
+    passes = 0
+    for index in range(leg.first, leg.stop):
+        _, old, rows, row_scratch, scratch = desk.model
+        coefs = trail.coefs[index, : len(old)]
+        model = Quadratic(trail.alphas[index], coefs, rows, row_scratch, scratch)
+        fresh = index > leg.first or not leg.resumed
+        if fresh:
+            _extrapolate(task, pool, model, leg.shortlist, trail, index)
+        gap, largest, spent = _solve(task, pool, rays, ray_columns, desk, model, leg, fresh)
+        trail.gaps[index], trail.largest_pulls[index] = gap, largest
+        if len(residuals):
+            for output in range(residuals.shape[1]):
+                assign(rows.slopes.residual[output], residuals[index - leg.first, output])
+        passes += spent
+        for block in leg.tail:
+            if desk.pulls[block] > 0.995 * model.alpha:
+                return index, True
+        if gap > task.max_gap or passes >= leg.most_passes:
+            break
+    return index, False
+
+
+@leaf
+def _extrapolate(
+    task: Task, pool: Pooled, model: Quadratic, blocks: Integers, trail: Trail, index: int
+) -> None:
+    """Carry on the path's last step, along which it is nearly straight."""
+    earlier, width = max(index - 2, 0), len(model.coefs)
+    last, before = trail.coefs[index - 1, :width], trail.coefs[earlier, :width]
+    step, alphas = model.scratch[0, :width], trail.alphas
+    for column in range(width):
+        step[column] = last[column] - before[column] if last[column] != 0 else 0.0
+    reach = min((alphas[index - 1] - model.alpha) / (alphas[earlier] - alphas[index - 1]), 1.0)
+    advance(task.penalty, pool, blocks, last, step, task.carry * reach, model.coefs)
+
+
+@inlined
+def _solve(
+    task: Task,
+    pool: Pooled,
+    rays: Rays,
+    ray_columns: Floats | None,
+    desk: Desk,
     model: Quadratic,
-    blocks: Integers,
-    trend: tuple[Floats, Floats, float],
-    space: tuple[Floats, Floats, Floats],
-    predictor: Floats,
-) -> float:
-    """Set the coefficients, and the predictor but for its free part; return the penalty."""
-    (last, before, reach), (basis, weights, offset) = trend, space
-    step, fitted = model.scratch[0], model.row_scratch[0]
-    for index in range(len(step)):
-        step[index] = last[index] - before[index] if last[index] != 0 else 0.0
-    advance(penalty, pool, blocks, last, step, reach, model.coefs)
-    combine(pool, blocks, model.coefs, fitted)
-    levels = model.scratch[1]
-    for output in range(len(predictor)):
-        for vector in range(len(basis)):
-            level = 0.0
-            for row in range(len(weights)):
-                rest = predictor[output, row] - offset[output, row] - fitted[output, row]
-                level += weights[row] * basis[vector, row] * rest
-            levels[vector] = level
-        for row in range(len(weights)):
-            predictor[output, row] = offset[output, row] + fitted[output, row]
-        for vector in range(len(basis)):
-            add_multiple(levels[vector], basis[vector], predictor[output])
-    return total_value(penalty, pool, blocks, model.alpha, model.coefs)
+    leg: Leg,
+    fresh: bool,
+) -> tuple[float, float, int]:
+    """Improve the model's coefficients; return the gap, the largest pull and the passes made."""
+    datafit, offset, penalty, max_gap, precision, _ = task
+    predictor, shortlist, change = desk.predictor, leg.shortlist, model.rows.change
+    combine(pool, shortlist, model.coefs, change)
+    for output in range(len(offset)):
+        assign(offset[output], predictor[output])
+    ceiling, strictness = math.inf, 1.0
+    passes = free_steps = 0
+    while True:
+        loss, value = _line_search(task, pool, desk, model, shortlist, ceiling)
+        ceiling = (loss + value) * (1 + 1e-14) + 1e-2 * max_gap
+        slope, mass = imbalance(pool, model, shortlist[-1:])
+        unsettled = not fresh and slope > precision * mass and free_steps < _MOST_FREE_STEPS
+        count = 0
+        if unsettled:
+            enough = Progress(1.0, 1e-6 * slope * slope / pool.stiffness[-1])
+            free_steps += 1
+        else:
+            if not fresh:
+                gap, largest = duality_gap(
+                    datafit, predictor, penalty, pool, model, shortlist, desk.pulls
+                )
+                if not gap > max_gap or passes >= leg.most_passes:
+                    return gap, largest, passes
+                strictness = max(0.7 * strictness, 0.01)
+            # A breach of ε in the optimality conditions makes a gap of about ε α Ω + ε² loss.
+            breach = strictness * max_gap / max(value, math.sqrt(max_gap * abs(loss)), max_gap)
+            enough = Progress(breach, _LAST_GAIN * max_gap)
+            count = _working_set(pool, model, shortlist, desk.pulls, desk.working)
+            fresh, free_steps = False, 0
+        desk.working[count] = shortlist[-1]
+        assign(model.coefs, desk.start[: len(model.coefs)])
+        most_passes = 30 if unsettled else max(leg.most_passes - passes, 1)
+        spent = _lower(
+            task, pool, rays, ray_columns, desk, model, count, enough, strictness, most_passes
+        )
+        passes += 0 if unsettled else spent + 1
+
+
+@inlined
+def _lower(
+    task: Task,
+    pool: Pooled,
+    rays: Rays,
+    ray_columns: Floats | None,
+    desk: Desk,
+    model: Quadratic,
+    count: int,
+    enough: Progress,
+    strictness: float,
+    most_passes: int,
+) -> int:
+    """Descend on the working set: roughly, if the rays then do the rest."""
+    working, by_rays = desk.working[: count + 1], rays.wanted and count > 0
+    across = max(strictness * math.sqrt(enough.breach), enough.breach)
+    on, blocks, lowered = pool, working, model
+    aim = Progress(across, 10 * strictness * enough.gain) if by_rays else enough
+    passes = traced = count - count  # a literal would compile the calls below twice
+    for level in range(1 + by_rays):  # one call, which Numba compiles once
+        if level:
+            traced = trace(pool, model.coefs, working, rays, ray_columns, task.datafit.weights)
+            lengths = rays.lengths[: pool.sizes[-1] + traced]
+            on, blocks = rays.pool, rays.blocks[: traced + 1]
+            lowered = Quadratic(model.alpha, lengths, model.rows, model.row_scratch, model.scratch)
+            aim = Progress(enough.breach / 2, enough.gain)
+        spent = descend(task.penalty, on, lowered, blocks, aim, most_passes, desk.nonzero)
+        passes += 1 + spent // 4 if level else spent
+    if by_rays:
+        stretch(pool, model.coefs, rays, traced)
+    return passes
+
+
+@leaf
+def _line_search(
+    task: Task, pool: Pooled, desk: Desk, model: Quadratic, blocks: Integers, ceiling: float
+) -> tuple[float, float]:
+    """Take the model's step, halved while the objective is over the ceiling, and start a new model.
+
+    Return the loss and the penalty.
+    """
+    predictor, change = desk.predictor, model.rows.change
+    length = 1.0
+    for halving in range(_MOST_HALVINGS):
+        _add_rows(-length if halving else length, change, predictor)
+        loss = task.datafit.evaluate(predictor, model.rows.slopes)
+        value = total_value(task.penalty, pool, blocks, model.alpha, model.coefs)
+        if not loss + value > ceiling or halving == _MOST_HALVINGS - 1:
+            break
+        length /= 2
+        for column in range(len(model.coefs)):
+            model.coefs[column] = (model.coefs[column] + desk.start[column]) / 2
+    change.fill(0)
+    return loss, value
+
+
+@leaf
+def _add_rows(factor: float, values: Floats, out: Floats) -> None:
+    for output in range(len(out)):
+        for row in range(out.shape[1]):
+            out[output, row] += factor * values[output, row]
+
+
+@leaf
+def _working_set(
+    pool: Pooled, model: Quadratic, shortlist: Integers, pulls: Floats, out: Integers
+) -> int:
+    count = 0
+    for block in shortlist[:-1]:
+        out[count] = block
+        coefs = model.coefs[pool.starts[block] : pool.stops[block]]
+        count += pulls[block] > _NEAR * model.alpha or not is_zero(coefs)
+    return count

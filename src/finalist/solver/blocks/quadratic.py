@@ -25,7 +25,7 @@ class Quadratic(NamedTuple):
     row_scratch: Floats
     """Two arrays of outputs × rows."""
     scratch: Floats
-    """Six vectors, each as long as `coefs`."""
+    """Six vectors, each at least as long as `coefs`."""
 
 
 class Progress(NamedTuple):
@@ -49,7 +49,7 @@ def sweep(penalty: BlockPenalty, pool: Pooled, model: Quadratic, blocks: Integer
         slots = pool.slots[start : start + pool.sizes[block]]
         step = model.scratch[0, : len(coefs)]
         diagonal = model.scratch[1, : len(coefs)]
-        correlate(pool, slots, model.rows.slopes.residual, step)
+        _correlate(pool, slots, model.rows.slopes.residual, step)
         for index in range(len(coefs)):
             diagonal[index] = stiffness * pool.squares[start + index]
             step[index] += diagonal[index] * coefs[index]
@@ -57,28 +57,30 @@ def sweep(penalty: BlockPenalty, pool: Pooled, model: Quadratic, blocks: Integer
             penalty.prox(block, model.alpha, coefs, diagonal, step)
         assumed = 0.0
         for index in range(len(coefs)):
-            step[index] = step[index] - coefs[index] if block != free else step[index] / stiffness
+            step[index] = (step[index] if block != free else step[index] / stiffness) - coefs[index]
             assumed += diagonal[index] * step[index] * step[index]
             diagonal[index] *= abs(step[index])
         if assumed == 0:
             continue
         gain += assumed / 2
-        ratio = pool.columns.move(slots, step, model.rows) / assumed
         if block != free:
             breach = max(breach, penalty.dual_norm(block, diagonal))
+        ratio = 0.0
+        for attempt in range(2):  # the second takes back what overshot
+            bend = pool.columns.move(slots, step, model.rows)
+            ratio = ratio if attempt else bend / assumed
             for index in range(len(coefs)):
-                coefs[index] += step[index] / ratio if ratio > _OVERSHOOT else step[index]
-        if ratio > _OVERSHOOT:
-            for index in range(len(coefs)):
+                coefs[index] += step[index]
                 step[index] *= 1 / ratio - 1
-            pool.columns.move(slots, step, model.rows)
+            if not ratio > _OVERSHOOT:
+                break
         if ratio > 0:
             pool.stiffness[block] = max(stiffness * max(ratio, 0.25), _LEAST_STIFFNESS)
     return Progress(breach / model.alpha, gain)
 
 
 @leaf
-def correlate(pool: Pooled, slots: Integers, vectors: Floats, out: Floats) -> None:
+def _correlate(pool: Pooled, slots: Integers, vectors: Floats, out: Floats) -> None:
     """Write Xᵀv for one block, output by output."""
     for output in range(len(vectors)):
         pool.columns.correlate(slots, vectors[output], out[output * len(slots) :])
@@ -89,7 +91,7 @@ def correlate_all(pool: Pooled, blocks: Integers, vectors: Floats, out: Floats) 
     """Write Xᵀv to `out`, for the given blocks."""
     for block in blocks:
         start = pool.starts[block]
-        correlate(pool, pool.slots[start : start + pool.sizes[block]], vectors, out[start:])
+        _correlate(pool, pool.slots[start : start + pool.sizes[block]], vectors, out[start:])
 
 
 @leaf

@@ -5,14 +5,14 @@ checked against every block in one matrix product, which costs far less than one
 each. A point that fails is solved again, on a mended shortlist, with the next batch.
 """
 
-import math
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from finalist.arrays import Flags, Floats, Integers
+from finalist.solver.blocks.follower import Follower
 from finalist.solver.blocks.penalty import BlockPenalty, Blocks, dual_norms
-from finalist.solver.blocks.point import Point, PointSolver
-from finalist.solver.blocks.pool import Pool
 from finalist.solver.blocks.shortlist import Shortlist, Trend, shortlist
 from finalist.solver.problem import Problem, Solution
 
@@ -33,110 +33,90 @@ class Walk:
         max_gap: float,
         dtype: type,
     ) -> None:
-        design, null = problem.design, problem.null
-        self.problem, self.penalty, self.blocks = problem, penalty, blocks
-        self.alphas, self.sizes = alphas.tolist(), np.diff(blocks.starts)
-        self.pool = Pool(problem, penalty, blocks, dtype)
-        self.solver = PointSolver(problem, penalty, self.pool, max_gap, dtype)
-        self.correlate = design.quick_correlate() if dtype is np.float32 else design.correlate
-        self.rounding = float(np.finfo(dtype).eps)
+        null = problem.null
+        self.problem, self.penalty, self.blocks, self.dtype = problem, penalty, blocks, dtype
+        self.follower = Follower(problem, penalty, blocks, alphas, max_gap, dtype)
+        self.pool, self.trail = self.follower.pool, self.follower.trail
         self.batch = min(max(_BATCH_CELLS // max(null.pull.size, null.predictor.size), 1), _BATCH)
-        self.before = self.last = Point(
-            self.alphas[0], np.zeros(0), null.predictor, null.slopes.residual
-        )
-        self.reached = 1
-        self.coefs: list[Floats] = [self.last.coefs] * len(alphas)
-        self.levels = np.repeat(problem.levels(null.predictor)[None], len(alphas), axis=0)
-        self.gaps = np.zeros(len(alphas))
-        self.trend = Trend(self.alphas[0], null.pull, np.zeros_like(null.pull))
-        self.pulls = dual_norms(penalty, blocks, null.pull[None])[0]
-        self.required = np.zeros(len(self.sizes), bool)
+        self.trend = Trend(alphas[0], null.pull, np.zeros_like(null.pull))
+        self.follower.pulls[:-1] = dual_norms(penalty, blocks, null.pull[None])[0]
+        self.required = np.zeros(self.pool.free, bool)
 
     def solve(self) -> Solution:
-        failed: dict[int, tuple[Point, Floats]] = {}
-        urgency: Floats = np.zeros(len(self.sizes))
-        while failed or self.reached < len(self.alphas):
-            stop = min(self.reached + max(self.batch - len(failed), 0), len(self.alphas))
-            starts = [self.last, *(point for point, _ in failed.values())]
-            chosen, tail = self._shortlist(starts, self.alphas[stop - 1], urgency)
-            blocks, batch = np.append(chosen, self.pool.free), {}
-            for index, (point, pulls) in failed.items():
-                self.solver.solve(point, blocks, self._as_surveyed(point, pulls))
-                batch[index] = point
-            pulls = self._as_surveyed(self.last, self.pulls)
-            for index in range(self.reached, stop):
-                point = self.solver.started(self.alphas[index], self.last, self.before, blocks)
-                self.solver.solve(point, blocks, pulls)
-                self.before, self.last, batch[index] = self.last, point, point
-                self.reached += 1
-                if len(tail) and pulls[tail].max() > 0.995 * point.alpha:
-                    break  # blocks that just missed the shortlist will be entering too
-            self.pulls = pulls[:-1]
-            failed, urgency = (
-                self._check(batch, chosen) if len(chosen) < len(urgency) else ({}, urgency)
-            )
-            for index in batch.keys() - failed.keys():
-                self._record(index, batch[index])
+        follower, alphas = self.follower, self.trail.alphas
+        reached = 1
+        failed: list[int] = []
+        urgency: Floats = np.zeros(self.pool.free)
+        while failed or reached < len(alphas):
+            stop = min(reached + self.batch - len(failed), len(alphas))
+            chosen, tail = self._shortlist([*failed, reached - 1], alphas[stop - 1], urgency)
+            complete = len(chosen) == self.pool.free  # then nothing is left to check
+            stop = len(alphas) if complete else stop
+            room = 0 if complete else len(failed) + stop - reached
+            residuals: Floats = np.empty((room, *self.problem.offset.shape), self.dtype)
+            pulls = follower.pulls.copy()
+            for place, index in enumerate(failed):
+                follower.follow(range(index, index + 1), chosen, tail, residuals[place:], True)
+            follower.pulls[:] = pulls
+            new = range(reached, stop)
+            new = new[: follower.follow(new, chosen, tail, residuals[len(failed) :], False)]
+            if complete:
+                break
+            batch, reached = [*failed, *new], new.stop
+            failed, urgency = self._check(batch, residuals[: len(batch)], chosen, len(new))
         return self._solution()
-
-    def _shortlist(self, starts: list[Point], alpha: float, urgency: Floats) -> Shortlist:
-        """It must hold every block that is nonzero at the points that it starts from."""
-        used = np.any([self.required, *(self.pool.blocks_using(p.coefs) for p in starts)], axis=0)
-        promise = self.trend.promise(self.penalty, self.blocks, alpha)
-        chosen = shortlist(self.sizes, promise, used, urgency)
-        if len(chosen.blocks) == len(used):  # the trend goes stale once nothing needs a check
-            self.required[:] = True
-        self.pool.admit(chosen.blocks)
-        return chosen
-
-    def _as_surveyed(self, point: Point, pulls: Floats) -> Floats:
-        return np.append(np.where(self.pool.blocks_using(point.coefs), np.inf, pulls), np.inf)
-
-    def _check(
-        self, batch: dict[int, Point], chosen: Integers
-    ) -> tuple[dict[int, tuple[Point, Floats]], Floats]:
-        """The points that a block off the shortlist spoils, their pulls, and its peak over α."""
-        points = list(batch.values())
-        pulls = self.correlate(np.concatenate([point.residual for point in points]))
-        pulls = pulls.reshape(len(points), -1, pulls.shape[1])
-        norms = dual_norms(self.penalty, self.blocks, pulls)
-        outside = np.ones(len(self.sizes))
-        outside[chosen] = 0
-        failed, urgency = {}, np.zeros(len(self.sizes))
-        for (index, point), row in zip(batch.items(), norms, strict=True):
-            largest = float((row * outside).max())
-            if largest > max(point.survey.largest_pull, point.alpha):
-                overall = point.survey._replace(largest_pull=largest)
-                point.gap = overall.gap(self.problem.datafit, point.predictor, point.alpha)
-                if point.gap > self.solver.aim:
-                    failed[index] = point, row
-                    np.maximum(urgency, row * outside / point.alpha, out=urgency)
-        if points[-1] is self.last:
-            earlier = max(len(points) - _TREND_POINTS, 0)
-            span = self.last.alpha - points[earlier].alpha
-            latest = pulls[-1].astype(np.float64)
-            self.trend = Trend(self.last.alpha, latest, (latest - pulls[earlier]) / (span or 1.0))
-            self.pulls = norms[-1]
-        # A point solved again and again must keep what it was given, or it could cycle.
-        self.required[:] = False
-        if next(iter(batch)) in failed and (
-            self.reached == len(self.alphas) or len(failed) >= self.batch
-        ):
-            self.required[chosen] = True
-        return failed, urgency
-
-    def _record(self, index: int, point: Point) -> None:
-        """The gap rests on products Xᵀr in the pool's precision, so it allows for their error."""
-        residual, weights = point.residual, self.problem.design.weights
-        length = math.sqrt(np.vdot(residual, residual / weights))
-        self.gaps[index] = max(point.gap, 0.0) + self.rounding * length * point.survey.bulk / 4
-        self.coefs[index], self.levels[index] = point.coefs, self.problem.levels(point.predictor)
-
-    def _solution(self) -> Solution:
-        gaps = self.gaps / (self.problem.null.objective or 1.0)
-        solution = self.problem.solution(*self.pool.by_feature(self.coefs), self.levels, gaps)
-        return solution._replace(certified=self.penalty.convex)
 
     def kept(self) -> Flags:
         """Points × blocks: whether each is nonzero."""
-        return np.array([self.pool.blocks_using(coefs) for coefs in self.coefs])
+        return np.array([self.pool.blocks_using(coefs[None]) for coefs in self.trail.coefs])
+
+    def _shortlist(self, starts: list[int], alpha: float, urgency: Floats) -> Shortlist:
+        """It must hold every block that is nonzero at the points that it starts from."""
+        used = self.required | self.pool.blocks_using(self.trail.coefs[starts, : self.pool.width])
+        promise = self.trend.promise(self.penalty, self.blocks, alpha)
+        chosen = shortlist(np.diff(self.blocks.starts), promise, used, urgency)
+        self.pool.admit(chosen.blocks)
+        return chosen
+
+    @cached_property
+    def _correlate(self) -> Any:
+        design = self.problem.design
+        return design.quick_correlate() if self.dtype is np.float32 else design.correlate
+
+    def _check(
+        self, batch: list[int], residuals: Floats, chosen: Integers, new: int
+    ) -> tuple[list[int], Floats]:
+        """The points that a block off the shortlist spoils, and each one's peak pull over α."""
+        alphas = self.trail.alphas[batch]
+        pulls = self._correlate(residuals.reshape(-1, residuals.shape[2]))
+        pulls = pulls.reshape(len(batch), -1, pulls.shape[1])
+        norms = dual_norms(self.penalty, self.blocks, pulls)
+        if new:
+            earlier = -min(new, _TREND_POINTS)
+            latest, span = pulls[-1].astype(np.float64), alphas[-1] - alphas[earlier]
+            self.trend = Trend(alphas[-1], latest, (latest - pulls[earlier]) / (span or 1.0))
+            self.follower.pulls[:-1] = norms[-1]
+        norms[:, chosen] = 0
+        spoilt = norms.max(axis=1) > self.trail.largest_pulls[batch]
+        # A point solved again and again must keep what it was given, or it could cycle.
+        self.required[:] = False
+        self.required[chosen] = spoilt[0] and not new
+        urgency = (norms[spoilt] / alphas[spoilt, None]).max(axis=0, initial=0)
+        return np.compress(spoilt, batch).tolist(), urgency
+
+    def _solution(self) -> Solution:
+        problem, pool, coefs = self.problem, self.pool, self.trail.coefs
+        features, values = pool.by_feature(coefs)
+        free = coefs[:, : pool.free_width].reshape(len(coefs), len(problem.offset), -1)
+        gaps = (np.maximum(self.trail.gaps, 0) + self._rounding()) / (problem.null.objective or 1)
+        free = free + problem.levels(problem.null.predictor)
+        solution = problem.completed(features, values, free, gaps)
+        return solution._replace(certified=self.penalty.convex)
+
+    def _rounding(self) -> Floats:
+        """Each gap rests on β·Xᵀr in the pool's precision, so it allows for that sum's error."""
+        residual, weights = self.problem.null.slopes.residual, self.problem.design.weights
+        width = self.pool.width
+        terms = np.square(self.trail.coefs[:, :width]) @ self.pool.view.squares[:width]
+        sizes: Floats = np.sqrt(terms * np.vdot(residual, residual / weights))
+        return float(np.finfo(self.dtype).eps) * sizes

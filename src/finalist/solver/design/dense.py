@@ -54,7 +54,7 @@ class DenseDesign:
         padded = np.zeros((len(residuals), len(self.X)))
         padded[:, self.rows] = residuals
         if self.centred:  # centring the residuals is centring the columns
-            padded[:, self.rows] -= np.outer(residuals.sum(axis=1), self.weights)
+            padded[:, self.rows] -= np.outer(padded.sum(axis=1), self.weights)
         products = padded @ self.X
         products *= self.scaling.factors
         return products

@@ -64,7 +64,7 @@ class SparseDesign:
         padded[self.rows] = residuals.T
         products: Floats = self.X.T @ padded
         crowded = np.flatnonzero(self.scaling.centres)
-        products[crowded] -= np.outer(self.scaling.centres[crowded], residuals.sum(axis=1))
+        products[crowded] -= np.outer(self.scaling.centres[crowded], padded.sum(axis=0))
         products *= self.scaling.factors[:, None]
         return products.T
 

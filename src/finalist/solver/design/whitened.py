@@ -1,6 +1,7 @@
 """A design in which each block of features is orthonormal."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -47,9 +48,8 @@ class WhitenedDesign:
         return np.asarray(axes.swapaxes(1, 2) / sizes[:, :, None] / units[:, None, :])
 
     def columns(self, features: Integers) -> Floats:
-        mixing = self._mixing[features]
-        needed = np.unique(mixing.indices).astype(np.int64)
-        return np.asarray(mixing[:, needed] @ self._design.columns(needed))
+        mixing, needed = self._sources(features)
+        return np.asarray(mixing @ self._design.columns(needed))
 
     def correlate(self, residuals: Floats) -> Floats:
         return np.asarray(self._mixing @ self._design.correlate(residuals).T).T
@@ -57,7 +57,14 @@ class WhitenedDesign:
     def quick_correlate(self) -> Callable[[Floats], Floats]:
         return self.correlate  # nearly collinear blocks would magnify the rounding
 
-    def unmixed(self, features: Integers, coefs: Floats) -> Floats:
-        """From points × `features` × outputs, in whole blocks, to the same for the old columns."""
-        mixing = self._mixing[features][:, features]
-        return np.stack([coefs[:, :, output] @ mixing for output in range(coefs.shape[2])], axis=2)
+    def unmixed(self, features: Integers, coefs: Floats) -> tuple[Integers, Floats]:
+        """The same models on the old columns, which are returned too."""
+        mixing, needed = self._sources(features)
+        by_output = [coefs[:, :, output] @ mixing for output in range(coefs.shape[2])]
+        return needed, np.stack(by_output, axis=2)
+
+    def _sources(self, features: Integers) -> tuple[Any, Integers]:
+        """The old columns that these are made of, after the matrix that makes them."""
+        mixing = self._mixing[features]
+        needed = np.unique(mixing.indices).astype(np.int64)
+        return mixing[:, needed], needed

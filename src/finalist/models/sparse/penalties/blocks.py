@@ -49,12 +49,12 @@ class _BlockPenalty(Penalty):
         if self.positive and len(free):
             raise InputError(
                 "A group of weight zero is free to be negative.",
-                "Give it a small weight, or drop `positive=`.",
+                "Give it a small weight, or allow negative coefficients.",
             )
         if orthonormalize and (self.positive or l1_ratio):
             raise InputError(
                 "Orthonormalising mixes a group's features, so they have no signs or zeros.",
-                "Drop `orthonormalize=`, or `positive=` and `l1_ratio=`.",
+                "Drop `orthonormalize=`, or drop `l1_ratio=` and allow negative coefficients.",
             )
         bound = ~np.isin(groups.features, free)
         sizes = np.add.reduceat(bound, groups.starts[:-1], dtype=np.int64)
