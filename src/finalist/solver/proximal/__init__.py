@@ -1,0 +1,1 @@
+"""Accelerated proximal gradient, for penalties that do not split into disjoint blocks."""

@@ -1,0 +1,79 @@
+"""A sum of Euclidean norms over groups that may overlap."""
+
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from finalist.arrays import Floats, Integers
+from finalist.solver.proximal.forest import Forest, absorb, feature_sums, group_sums
+from finalist.solver.proximal.regulariser import least_level
+
+_MOST_SWEEPS = 2000
+_WORK_PER_CALL = 3e7  # members swept before Python gets a chance to see Ctrl-C
+_ROUNDING = 1e-15
+
+
+class NestedNorm:
+    """Ω(β) = Σ ω_g ‖β_g‖₂, and infinite where β < 0 if `positive`. A `Regulariser`.
+
+    The forest's members are cells of a features × `outputs` array, and it holds every cell.
+    """
+
+    def __init__(self, forest: Forest, outputs: int, positive: bool) -> None:
+        self.forest, self.outputs, self.positive = forest, outputs, positive
+        self.cells = forest.width
+        self.disjoint = len(forest.members) == self.cells
+        """If so, one sweep from no shares is exact."""
+        self.sweeps = int(np.clip(_WORK_PER_CALL // (len(forest.members) + 1), 2, _MOST_SWEEPS))
+        self.shares = np.zeros(len(forest.members))
+        """Where trees overlap, each call starts from the last one's shares, for a level of one."""
+
+    @classmethod
+    def of(cls, forest: Forest, outputs: int, *, positive: bool) -> Self:
+        """From a forest of features: a group holds all the outputs of each of its own."""
+        cells = np.arange(forest.width * outputs + 1)
+        return cls(forest.expanded(cells, cells[::outputs]), outputs, positive)
+
+    def value(self, coefs: Floats) -> float:
+        return float(self.forest.weights @ np.sqrt(group_sums(self.forest, coefs.ravel() ** 2)))
+
+    def prox(self, point: Floats, level: float, tolerance: float) -> Floats:
+        point = self._allowed(point)
+        if self.disjoint:
+            return self._remainder(point, level, 1)
+        tolerance = max(tolerance, _ROUNDING * float(np.linalg.norm(point)))
+        rest = self._remainder(point, level, self.sweeps, tolerance)
+        # Block descent may only approach zero. The true point also has the signs of `point`.
+        rest[rest * point <= 0] = 0
+        vanished = group_sums(self.forest, rest.ravel() ** 2) <= tolerance**2
+        dropped = feature_sums(self.forest, vanished * self.forest.weights, self.cells)
+        rest[dropped.reshape(rest.shape) > 0] = 0
+        return rest
+
+    def dual_norm(self, pull: Floats, floor: float, slack: float) -> float:
+        """With momentum, the sweeps needed grow as the root of the precision."""
+        remainder = partial(self._remainder, sweeps=min(4 + int(0.1 / slack**0.5), self.sweeps))
+        return least_level(remainder, self.value, self._allowed(pull), floor, slack)
+
+    def restricted(self, features: Integers) -> "NestedNorm":
+        cells = features[:, None] * self.outputs + np.arange(self.outputs)
+        forest, slots = self.forest.restricted(cells.ravel())
+        smaller = NestedNorm(forest, self.outputs, self.positive)
+        smaller.shares = self.shares[slots]
+        return smaller
+
+    def _allowed(self, point: Floats) -> Floats:
+        """The norm ignores signs, so to keep β ≥ 0 it is enough to clip what pulls on it."""
+        return np.maximum(point, 0) if self.positive else point
+
+    def _remainder(
+        self, point: Floats, level: float, sweeps: int, tolerance: float = 0.0
+    ) -> Floats:
+        if self.disjoint or level == 0:
+            rest = absorb(self.forest, level, point.ravel(), np.zeros(len(self.shares)), 1, 0.0)
+        else:
+            self.shares *= level
+            rest = absorb(self.forest, level, point.ravel(), self.shares, sweeps, tolerance)
+            self.shares /= level
+        return rest.reshape(point.shape)

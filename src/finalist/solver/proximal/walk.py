@@ -1,0 +1,144 @@
+"""Follow a path of α downwards, and check each point against every feature.
+
+A descent stops at a speed that is expected to meet the tolerance. The check costs a product with
+all of X and a dual norm, so the expectation is learnt from the points before.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from finalist.arrays import Floats, Integers
+from finalist.solver.datafits import fenchel_gap
+from finalist.solver.problem import Problem, Solution
+from finalist.solver.proximal.descent import Descent, Strength
+from finalist.solver.proximal.regulariser import Regulariser, Unconfined
+from finalist.solver.proximal.working_set import WorkingSet
+
+_MARGIN = 0.95  # features are admitted if they would enter at this share of α
+_AIM = 0.5  # as a share of the tolerance
+_ITERATIONS_PER_CHECK = 500
+_PATIENCE = 16  # checks without halving the shortfall
+
+
+class _Stop(NamedTuple):
+    """A point, with coefficients and pull for all penalised features."""
+
+    coefs: Floats
+    pull: Floats
+    predictor: Floats
+
+
+class Walk:
+    """The state of one walk. If `certified`, the regulariser is a norm and points have gaps."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        penalised: Integers,
+        regulariser: Regulariser,
+        tolerance: float,
+        certified: bool,
+    ) -> None:
+        self.problem, self.penalised, self.regulariser = problem, penalised, regulariser
+        self.tolerance, self.certified = tolerance, certified
+        self.working = WorkingSet(problem, penalised, regulariser, 1e-3 * tolerance)
+        # A copy, so that looking ahead does not spoil the warm start of an iterative prox.
+        self.scout = regulariser.restricted(np.arange(len(penalised)))
+        pull = problem.null.pull.T[penalised]
+        self.null = _Stop(np.zeros(pull.shape), pull, problem.null.predictor)
+        self.null_speed = float(np.linalg.norm(pull)) or 1.0
+        longest = problem.design.lengths[penalised].max(initial=0)
+        self.step = 1 / (float(longest**2 * problem.null.slopes.curvature.sum(axis=1).max()) or 1)
+        self.aim = _AIM * tolerance * self.null_speed
+        self.patience = _PATIENCE
+
+    def solve(self, alphas: Floats, ridge: float) -> Solution:
+        """`alphas` descend. The first gives the null model."""
+        before = last = self.null
+        kept, levels, shortfalls = [], [], np.zeros(len(alphas))
+        for index, alpha in enumerate(alphas.tolist()):
+            start = last
+            if index > 1:  # paths are nearly straight in α
+                reach = min(
+                    (alphas[index - 1] - alpha) / (alphas[index - 2] - alphas[index - 1]), 1
+                )
+                start = _Stop(*(b + reach * (b - a) for a, b in zip(before, last, strict=True)))
+            if index > 0:
+                before = last
+                last, shortfalls[index] = self._solve(Strength(alpha, ridge), start)
+            kept.append(last.coefs[self.working.features])
+            levels.append(self.problem.levels(last.predictor))
+        coefs = np.zeros((len(alphas), *kept[-1].shape))
+        for row, values in zip(coefs, kept, strict=True):
+            row[: len(values)] = values
+        features = self.penalised[self.working.features]
+        solution = self.problem.solution(features, coefs, np.array(levels), shortfalls)
+        return solution._replace(certified=self.certified)
+
+    def _solve(self, strength: Strength, start: _Stop) -> tuple[_Stop, float]:
+        lower = strength._replace(alpha=_MARGIN * strength.alpha)
+        self.working.admit(self._stepped(self.scout, lower, start, 0.01 * lower.alpha))
+        descent, aim = self._descent(strength, start), self.aim
+        to_beat, stalled = np.inf, 0
+        while stalled < self.patience:
+            try:
+                descent.run(aim, _ITERATIONS_PER_CHECK)
+            except Unconfined:
+                self.working.admit(np.ones(start.coefs.shape))
+                descent = self._descent(strength, start)
+                continue
+            self.step, start = descent.step, self._stop(descent)
+            stepped = self._stepped(self.regulariser, strength, start, aim)
+            shortfall = self._shortfall(strength, start, stepped, stalled)
+            ideal = min(descent.speed, aim) * _AIM * self.tolerance / (shortfall or np.inf)
+            if shortfall <= self.tolerance:
+                self.aim = float(np.sqrt(self.aim * ideal)) or self.aim
+                self.patience = _PATIENCE
+                return start, shortfall
+            if self.working.admit(stepped):
+                descent = self._descent(strength, start)
+                continue
+            aim = ideal if descent.speed <= aim else aim
+            to_beat, stalled = (shortfall / 2, 0) if shortfall < to_beat else (to_beat, stalled + 1)
+        self.patience = max(self.patience // 2, 1)  # the next point is likely to stall too
+        return start, shortfall
+
+    def _descent(self, strength: Strength, start: _Stop) -> Descent:
+        point = self.working.at(start.coefs[self.working.features], start.predictor.copy())
+        return Descent(self.working, strength, point, self.step)
+
+    def _stop(self, descent: Descent) -> _Stop:
+        point = self.working.exact(descent.point)
+        coefs = np.zeros(self.null.coefs.shape)
+        coefs[self.working.features] = point.coefs
+        pull = self.problem.design.correlate(point.residual).T[self.penalised]
+        return _Stop(coefs, pull, point.predictor)
+
+    def _stepped(
+        self, regulariser: Regulariser, strength: Strength, stop: _Stop, speed: float
+    ) -> Floats:
+        """Where a proximal step on all features would lead."""
+        return strength.prox(regulariser, stop.coefs + self.step * stop.pull, self.step, speed)
+
+    def _shortfall(self, strength: Strength, stop: _Stop, stepped: Floats, stalled: int) -> float:
+        """The duality gap, or else the speed, as a share of the null model's."""
+        if not self.certified:
+            return float(np.linalg.norm(stepped - stop.coefs)) / self.step / self.null_speed
+        null_objective = self.problem.null.objective
+        allowance = 0.1 * self.tolerance * null_objective / 4**stalled
+        return self._gap(strength, stop, allowance) / null_objective
+
+    def _gap(self, strength: Strength, stop: _Stop, allowance: float) -> float:
+        """With the ridge as part of the loss, and the residual shrunk until it is feasible.
+
+        The dual norm may be overstated by what adds about `allowance` to the gap.
+        """
+        alpha, ridge = strength
+        penalty = alpha * self.regulariser.value(stop.coefs)
+        pull = stop.pull - alpha * ridge * stop.coefs
+        slack = max(allowance / (penalty + 1e3 * allowance), 1e-15)
+        shrink = alpha / self.regulariser.dual_norm(pull, alpha, slack)
+        gap = fenchel_gap(self.problem.datafit, stop.predictor, shrink)
+        gap += (1 - shrink) ** 2 * alpha * ridge / 2 * float(np.vdot(stop.coefs, stop.coefs))
+        return max(gap + penalty - shrink * float(np.vdot(pull, stop.coefs)), 0.0)
