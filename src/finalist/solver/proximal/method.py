@@ -45,4 +45,5 @@ class ProximalGradient:
 
     def _largest_alpha(self, problem: Problem) -> float:
         pull = problem.null.pull.T[self.penalised]
-        return self.regulariser(pull.shape[1]).dual_norm(pull, 0.0, _LARGEST_ALPHA_SLACK)
+        norm = self.regulariser(pull.shape[1])
+        return norm.dual_norm(pull, np.zeros(pull.shape), 0.0, _LARGEST_ALPHA_SLACK)

@@ -1,11 +1,11 @@
 """A sum of Euclidean norms over groups that may overlap."""
 
-from functools import partial
 from typing import Self
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
+from finalist.solver.proximal.balancing import balanced_level
 from finalist.solver.proximal.forest import Forest, absorb, feature_sums, group_sums
 from finalist.solver.proximal.regulariser import least_level
 
@@ -41,20 +41,22 @@ class NestedNorm:
     def prox(self, point: Floats, level: float, tolerance: float) -> Floats:
         point = self._allowed(point)
         if self.disjoint:
-            return self._remainder(point, level, 1)
+            return self._exact_prox(point, level)
         tolerance = max(tolerance, _ROUNDING * float(np.linalg.norm(point)))
-        rest = self._remainder(point, level, self.sweeps, tolerance)
+        self.shares *= level
+        rest = absorb(self.forest, level, point.ravel(), self.shares, self.sweeps, tolerance)
+        self.shares /= level
         # Block descent may only approach zero. The true point also has the signs of `point`.
-        rest[rest * point <= 0] = 0
-        vanished = group_sums(self.forest, rest.ravel() ** 2) <= tolerance**2
-        dropped = feature_sums(self.forest, vanished * self.forest.weights, self.cells)
-        rest[dropped.reshape(rest.shape) > 0] = 0
-        return rest
+        rest[rest * point.ravel() <= 0] = 0
+        vanished = group_sums(self.forest, rest**2) <= tolerance**2
+        rest[feature_sums(self.forest, vanished * self.forest.weights, self.cells) > 0] = 0
+        return rest.reshape(point.shape)
 
-    def dual_norm(self, pull: Floats, floor: float, slack: float) -> float:
-        """With momentum, the sweeps needed grow as the root of the precision."""
-        remainder = partial(self._remainder, sweeps=min(4 + int(0.1 / slack**0.5), self.sweeps))
-        return least_level(remainder, self.value, self._allowed(pull), floor, slack)
+    def dual_norm(self, pull: Floats, near: Floats, floor: float, slack: float) -> float:
+        pull = self._allowed(pull)
+        if self.disjoint:
+            return least_level(self._exact_prox, self.value, pull, floor, slack)
+        return balanced_level(self.forest, pull.ravel(), near.ravel(), floor, slack)
 
     def restricted(self, features: Integers) -> "NestedNorm":
         cells = features[:, None] * self.outputs + np.arange(self.outputs)
@@ -67,13 +69,6 @@ class NestedNorm:
         """The norm ignores signs, so to keep β ≥ 0 it is enough to clip what pulls on it."""
         return np.maximum(point, 0) if self.positive else point
 
-    def _remainder(
-        self, point: Floats, level: float, sweeps: int, tolerance: float = 0.0
-    ) -> Floats:
-        if self.disjoint or level == 0:
-            rest = absorb(self.forest, level, point.ravel(), np.zeros(len(self.shares)), 1, 0.0)
-        else:
-            self.shares *= level
-            rest = absorb(self.forest, level, point.ravel(), self.shares, sweeps, tolerance)
-            self.shares /= level
-        return rest.reshape(point.shape)
+    def _exact_prox(self, point: Floats, level: float) -> Floats:
+        shares = np.zeros(self.cells)
+        return absorb(self.forest, level, point.ravel(), shares, 1, 0.0).reshape(point.shape)

@@ -21,8 +21,11 @@ class Regulariser(Protocol):
     def prox(self, point: Floats, level: float, tolerance: float) -> Floats:
         """The β that minimises ½ ‖β − point‖² + level · Ω(β), to within about `tolerance`."""
 
-    def dual_norm(self, pull: Floats, floor: float, slack: float) -> float:
-        """For a norm: as `least_level`."""
+    def dual_norm(self, pull: Floats, near: Floats, floor: float, slack: float) -> float:
+        """For a norm: an upper bound, of `floor` or more, that is tight to about a share `slack`.
+
+        `near` is zero, or a guess at the β that maximises pull·β / Ω(β).
+        """
 
     def restricted(self, features: Integers) -> "Regulariser":
         """Ω of these features, with the others held at zero. Its prox may raise Unconfined."""

@@ -41,7 +41,7 @@ class Supplied:
             raise Unconfined
         return coefs
 
-    def dual_norm(self, pull: Floats, floor: float, slack: float) -> float:
+    def dual_norm(self, pull: Floats, near: Floats, floor: float, slack: float) -> float:
         return least_level(self._remainder, self.value, pull, floor, slack)
 
     def restricted(self, features: Integers) -> "Supplied":

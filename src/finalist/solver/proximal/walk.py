@@ -43,8 +43,6 @@ class Walk:
         self.problem, self.penalised, self.regulariser = problem, penalised, regulariser
         self.tolerance, self.certified = tolerance, certified
         self.working = WorkingSet(problem, penalised, regulariser, 1e-3 * tolerance)
-        # A copy, so that looking ahead does not spoil the warm start of an iterative prox.
-        self.scout = regulariser.restricted(np.arange(len(penalised)))
         pull = problem.null.pull.T[penalised]
         self.null = _Stop(np.zeros(pull.shape), pull, problem.null.predictor)
         self.null_speed = float(np.linalg.norm(pull)) or 1.0
@@ -78,7 +76,7 @@ class Walk:
 
     def _solve(self, strength: Strength, start: _Stop) -> tuple[_Stop, float]:
         lower = strength._replace(alpha=_MARGIN * strength.alpha)
-        self.working.admit(self._stepped(self.scout, lower, start, 0.01 * lower.alpha))
+        self.working.admit(self._stepped(lower, start, 0.01 * lower.alpha))
         descent, aim = self._descent(strength, start), self.aim
         to_beat, stalled = np.inf, 0
         while stalled < self.patience:
@@ -89,14 +87,13 @@ class Walk:
                 descent = self._descent(strength, start)
                 continue
             self.step, start = descent.step, self._stop(descent)
-            stepped = self._stepped(self.regulariser, strength, start, aim)
-            shortfall = self._shortfall(strength, start, stepped, stalled)
+            shortfall = self._shortfall(strength, start, stalled)
             ideal = min(descent.speed, aim) * _AIM * self.tolerance / (shortfall or np.inf)
             if shortfall <= self.tolerance:
                 self.aim = float(np.sqrt(self.aim * ideal)) or self.aim
                 self.patience = _PATIENCE
                 return start, shortfall
-            if self.working.admit(stepped):
+            if self.working.admit(self._stepped(strength, start, aim)):
                 descent = self._descent(strength, start)
                 continue
             aim = ideal if descent.speed <= aim else aim
@@ -115,16 +112,15 @@ class Walk:
         pull = self.problem.design.correlate(point.residual).T[self.penalised]
         return _Stop(coefs, pull, point.predictor)
 
-    def _stepped(
-        self, regulariser: Regulariser, strength: Strength, stop: _Stop, speed: float
-    ) -> Floats:
+    def _stepped(self, strength: Strength, stop: _Stop, speed: float) -> Floats:
         """Where a proximal step on all features would lead."""
-        return strength.prox(regulariser, stop.coefs + self.step * stop.pull, self.step, speed)
+        return strength.prox(self.regulariser, stop.coefs + self.step * stop.pull, self.step, speed)
 
-    def _shortfall(self, strength: Strength, stop: _Stop, stepped: Floats, stalled: int) -> float:
+    def _shortfall(self, strength: Strength, stop: _Stop, stalled: int) -> float:
         """The duality gap, or else the speed, as a share of the null model's."""
         if not self.certified:
-            return float(np.linalg.norm(stepped - stop.coefs)) / self.step / self.null_speed
+            move = self._stepped(strength, stop, 0.0) - stop.coefs
+            return float(np.linalg.norm(move)) / self.step / self.null_speed
         null_objective = self.problem.null.objective
         allowance = 0.1 * self.tolerance * null_objective / 4**stalled
         return self._gap(strength, stop, allowance) / null_objective
@@ -138,7 +134,7 @@ class Walk:
         penalty = alpha * self.regulariser.value(stop.coefs)
         pull = stop.pull - alpha * ridge * stop.coefs
         slack = max(allowance / (penalty + 1e3 * allowance), 1e-15)
-        shrink = alpha / self.regulariser.dual_norm(pull, alpha, slack)
+        shrink = alpha / self.regulariser.dual_norm(pull, stop.coefs, alpha, slack)
         gap = fenchel_gap(self.problem.datafit, stop.predictor, shrink)
         gap += (1 - shrink) ** 2 * alpha * ridge / 2 * float(np.vdot(stop.coefs, stop.coefs))
         return max(gap + penalty - shrink * float(np.vdot(pull, stop.coefs)), 0.0)
