@@ -99,7 +99,7 @@ def absorb(
     ahead = shares.copy()
     run = 0
     for sweep in range(1, sweeps + 1):
-        moved = _sweep(forest, level, rest, shares, squares, scales)
+        moved = sweep_trees(forest, level, rest, shares, squares, scales)
         if sweep == sweeps or moved <= tolerance**2 or is_zero(rest):
             break
         agreement = 0.0
@@ -117,7 +117,7 @@ def absorb(
 
 
 @leaf
-def _sweep(
+def sweep_trees(
     forest: Forest, level: float, rest: Floats, shares: Floats, squares: Floats, scales: Floats
 ) -> float:
     """Each tree returns its share and takes the best one. Gives the squared distance moved.

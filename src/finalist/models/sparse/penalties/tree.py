@@ -22,6 +22,7 @@ from finalist.models.sparse.penalties.penalty import FeatureGroups
 
 if TYPE_CHECKING:
     from finalist.solver.problem import Method
+    from finalist.solver.proximal.forest import Forest
 
 _Parent: TypeAlias = int | str | Sequence[int | str] | None
 Parents: TypeAlias = Mapping[Any, _Parent] | Sequence[_Parent] | Integers
@@ -63,14 +64,19 @@ class TreeL2(OverlappingNorms):
 
     def method(self, groups: FeatureGroups) -> "Method":
         from finalist.solver.proximal.forest import group_sums
-        from finalist.solver.proximal.nesting import descendant_groups
 
-        children = self._children(groups.names)
-        forest, nodes = descendant_groups(children, _children_first(children, groups.names))
+        forest, nodes = self.forest(groups.names)
         given = groups.given_weights[nodes]
         weights = np.where(np.isnan(given), np.sqrt(group_sums(forest, groups.sizes)), given)
         forest = forest._replace(weights=weights)
         return self._method(forest.expanded(groups.features, groups.starts))
+
+    def forest(self, names: Sequence[str]) -> tuple["Forest", Integers]:
+        """The groups of these nodes, with weights of one, and the node of each."""
+        from finalist.solver.proximal.nesting import descendant_groups
+
+        children = self._children(names)
+        return descendant_groups(children, _children_first(children, names))
 
     def _children(self, names: Sequence[str]) -> list[list[int]]:
         place = {name: position for position, name in enumerate(names)}
