@@ -12,7 +12,6 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.solver.compiled import kernel, leaf
-from finalist.solver.vectors import is_zero
 
 
 class Forest(NamedTuple):
@@ -96,22 +95,19 @@ def absorb(
     squares = np.zeros(len(forest.parents))
     scales = np.empty(len(forest.parents))
     last = shares.copy()
-    ahead = shares.copy()
     run = 0
+    moved = np.inf
     for sweep in range(1, sweeps + 1):
+        last_moved = moved
         moved = sweep_trees(forest, level, rest, shares, squares, scales)
-        if sweep == sweeps or moved <= tolerance**2 or is_zero(rest):
+        if sweep == sweeps or moved <= tolerance**2:
             break
-        agreement = 0.0
-        for slot in range(len(shares)):
-            agreement += (shares[slot] - ahead[slot]) * (shares[slot] - last[slot])
-        run = run + 1 if agreement > 0 else 0
+        run = run + 1 if moved < last_moved else 0  # unchecked, momentum makes sweeps diverge
         momentum = run / (run + 3)
         for slot in range(len(shares)):
             push = momentum * (shares[slot] - last[slot])
             last[slot] = shares[slot]
             shares[slot] += push
-            ahead[slot] = shares[slot]
             rest[np.uintp(members[slot])] -= push
     return rest
 
