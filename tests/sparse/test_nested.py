@@ -99,10 +99,9 @@ def test_the_zeros_are_a_union_of_groups(max_gap, random):
     chains = {node: [node - 1, max(node - 7, 0)] for node in range(1, 60)}
     for penalty, groups in [
         (OverlapGroupL2(windows), windows),
-        (TreeL2(chains, np.ones(60)), descendants(chains, 0)),
+        (TreeL2(chains, np.ones(60)), [range(node, 60) for node in range(60)]),
     ]:
         coefs = fit_path(X, y, penalty, max_gap=max_gap).coefs
-        groups = groups or [range(node, 60) for node in range(60)]
         for point in coefs:
             dropped = {feature for group in groups if not point[group].any() for feature in group}
             assert set(np.flatnonzero(point == 0)) == dropped
@@ -150,6 +149,15 @@ def test_a_long_chain_takes_linear_memory(links, random):
     tracemalloc.stop()
     assert not path.coefs.any()
     assert peak < 2000 * nodes  # the groups written out would take 16,000 bytes a node
+
+
+def test_a_lattice_converges_where_hundreds_of_nodes_enter_at_once(random):
+    X = random.normal(size=(200, 400))
+    y = X[:, :20].sum(axis=1) + random.normal(size=200)
+    parents = {n: [n - 1] * (n % 20 > 0) + [n - 20] * (n >= 20) for n in range(400)}
+    path = fit_path(X, y, TreeL2(parents, np.ones(400)), alphas=0.035)
+    assert path.gaps[0] <= 1e-4
+    assert np.count_nonzero(path.coefs) > 200
 
 
 def test_groups_that_do_not_overlap_give_the_group_lasso(random):

@@ -122,7 +122,7 @@ def _improve_atoms(X: Floats, atoms: Floats, codes: Floats, random: np.random.Ge
     for atom in np.flatnonzero(used):
         best = atoms[atom] + (matches[atom] - uses[atom] @ atoms) / uses[atom, atom]
         atoms[atom] = best / max(float(np.linalg.norm(best)), 1.0)
-    rows = random.integers(len(X), size=np.sum(~used))
+    rows = random.integers(len(X), size=int(np.sum(~used)))
     atoms[~used] = _unit_rows(X[rows] - codes[rows] @ atoms)  # what the others cannot explain
     return float(np.vdot(X, X) + np.vdot(uses @ atoms - 2 * matches, atoms)) / 2
 

@@ -18,7 +18,7 @@ _LEAST_SIZE = 1e-130  # its square must not underflow
 def balanced_level(
     forest: Forest, pull: Floats, coefs: Floats, floor: float, slack: float
 ) -> float:
-    """An upper bound, of `floor` or more, which as many rounds again would lower by under `slack`."""
+    """An upper bound, of `floor` or more. As many rounds again would gain under a share `slack`."""
     scale = float(np.abs(pull).max(initial=0))
     if scale == 0:
         return floor

@@ -9,7 +9,7 @@ from finalist.arrays import Floats
 from finalist.solver.proximal.regulariser import Regulariser
 from finalist.solver.proximal.working_set import Point, WorkingSet
 
-_GROWTH = 1.1
+_GROWTH = 1.05
 _MOST_CUTS = 100
 _PROX_ERROR = 0.03  # as a share of the move
 

@@ -46,8 +46,9 @@ class NestedNorm:
         self.shares *= level
         rest = absorb(self.forest, level, point.ravel(), self.shares, self.sweeps, tolerance)
         self.shares /= level
-        # Block descent may only approach zero. The true point also has the signs of `point`.
-        rest[rest * point.ravel() <= 0] = 0
+        if self.positive:
+            rest[(rest < 0) | (point.ravel() == 0)] = 0
+        # Block descent may only approach zero, so drop the groups that it cannot tell from zero.
         vanished = group_sums(self.forest, rest**2) <= tolerance**2
         rest[feature_sums(self.forest, vanished * self.forest.weights, self.cells) > 0] = 0
         return rest.reshape(point.shape)

@@ -15,7 +15,6 @@ from finalist.solver.proximal.descent import Descent, Strength
 from finalist.solver.proximal.regulariser import Regulariser, Unconfined
 from finalist.solver.proximal.working_set import WorkingSet
 
-_MARGIN = 0.95  # features are admitted if they would enter at this share of α
 _AIM = 0.5  # as a share of the tolerance
 _ITERATIONS_PER_CHECK = 500
 _PATIENCE = 16  # checks without halving the shortfall
@@ -75,8 +74,7 @@ class Walk:
         return solution._replace(certified=self.certified)
 
     def _solve(self, strength: Strength, start: _Stop) -> tuple[_Stop, float]:
-        lower = strength._replace(alpha=_MARGIN * strength.alpha)
-        self.working.admit(self._stepped(lower, start, 0.01 * lower.alpha))
+        self.working.admit(self._stepped(strength, start, self.aim))
         descent, aim = self._descent(strength, start), self.aim
         to_beat, stalled = np.inf, 0
         while stalled < self.patience:
