@@ -1,0 +1,1 @@
+"""Best subsets: for each size, the groups of features that fit best."""
