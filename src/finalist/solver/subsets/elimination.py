@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from finalist.arrays import Floats
+from finalist.arrays import Floats, Integers
 from finalist.solver.compiled import kernel, leaf
 
 COLLINEAR = 1e-10
@@ -43,23 +43,25 @@ def gain_of_rows(system: Floats, first: int, stop: int, size: int, width: int) -
 
 
 @kernel
-def minimise(hessian: Floats, pulls: Floats) -> tuple[Floats, float]:
-    """The best β, as targets × columns like `pulls`, and how far it lowers the quadratic."""
-    targets, size = pulls.shape
+def minimise(hessian: Floats, pulls: Floats, columns: Integers, coefs: Floats) -> float:
+    """Write the best β on these columns to `coefs`, and give how far it lowers the quadratic.
+
+    Both `pulls`, which is Cᵀ, and `coefs` have a row for each target.
+    """
+    targets, size = coefs.shape
     system = np.empty((size, size + targets))
     floors = np.empty(size)
     for row in range(size):
-        floors[row] = COLLINEAR * hessian[row, row]
-        for column in range(size):
-            system[row, column] = hessian[row, column]
+        for column in range(row, size):
+            system[row, column] = hessian[columns[row], columns[column]]
         for target in range(targets):
-            system[row, size + target] = pulls[target, row]
+            system[row, size + target] = pulls[target, columns[row]]
+        floors[row] = COLLINEAR * system[row, row]
     eliminate(system, size, size + targets, size, floors)
-    coefs = np.empty((targets, size))
     for target in range(targets):
         for row in range(size - 1, -1, -1):
             rest = system[row, size + target]
             for column in range(row + 1, size):
                 rest -= system[row, column] * coefs[target, column]
             coefs[target, row] = rest / system[row, row] if system[row, row] > 0 else 0.0
-    return coefs, gain_of_rows(system, 0, size, size, size + targets)
+    return gain_of_rows(system, 0, size, size, size + targets)

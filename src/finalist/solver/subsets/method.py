@@ -1,0 +1,95 @@
+"""The list of best subsets, ordered by size."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from finalist.arrays import Flags, Floats, Integers
+from finalist.solver.blocks.penalty import Blocks
+from finalist.solver.datafits import Gaussian
+from finalist.solver.problem import Problem, Solution
+from finalist.solver.subsets.fits import Fit, Fitting
+from finalist.solver.subsets.least_squares import LeastSquares
+from finalist.solver.subsets.likelihood import Likelihood
+from finalist.solver.subsets.proof import ByElimination, ByRefitting, Prover
+from finalist.solver.subsets.search import Search
+from finalist.solver.subsets.shortlist import Shortlist
+
+_FIRST_COLUMNS = 64
+_LARGEST_DEFAULT = 50
+_EXACT_BY_ELIMINATION, _EXACT_BY_REFITTING = 40, 15
+_MOST_ELIMINATION_CELLS = 2**23
+
+
+@dataclass(frozen=True, eq=False)
+class BestSubsets:
+    """Minimise the loss + (ridge / 2) ‖β‖², with at most so many blocks nonzero."""
+
+    blocks: Blocks
+    free: Integers
+    ridge: float = 0.0
+    max_size: int | None = None
+    exact_up_to: int | None = None
+
+    @property
+    def _groups(self) -> int:
+        return len(self.blocks.starts) - 1
+
+    def steps(self, problem: Problem) -> Floats:
+        largest = self._default_largest(problem) if self.max_size is None else self.max_size
+        return np.arange(min(largest, self._groups) + 1.0)
+
+    def solve(self, problem: Problem, steps: Floats, max_gap: float) -> Solution:
+        sizes = np.minimum(steps, self._groups * (problem.null.objective > 0)).astype(np.int64)
+        shortlist = Shortlist(problem, self.blocks, self.ridge)
+        family = LeastSquares if isinstance(problem.datafit, Gaussian) else Likelihood
+        search = Search(family(problem, shortlist), sizes.max())
+        exact = self._search(search, sizes) if sizes.any() else np.ones(1, bool)
+        fits = [search.best[size] for size in sizes]
+        return _solution(search.fitting, fits)._replace(certified=False, exact=exact[sizes])
+
+    def _default_largest(self, problem: Problem) -> int:
+        """On wide data, about as many as the rows can tell from noise: rows / log(groups)."""
+        rows, features = len(problem.design.weights), len(self.blocks.features)
+        if problem.design.tall or not features:
+            return _LARGEST_DEFAULT
+        cost = features / self._groups + math.log(self._groups)
+        return min(math.ceil(rows / cost), _LARGEST_DEFAULT)
+
+    def _search(self, search: Search, sizes: Integers) -> Flags:
+        """Whether each size is proved. Proofs go up the sizes, until one runs out of work."""
+        fitting, shortlist = search.fitting, search.fitting.shortlist
+        cells = len(self.blocks.features) ** 2 * max(len(search.best), 8)
+        eliminates = isinstance(fitting, LeastSquares) and cells <= _MOST_ELIMINATION_CELLS
+        default = _EXACT_BY_ELIMINATION if eliminates else _EXACT_BY_REFITTING
+        proving = self._groups <= (default if self.exact_up_to is None else self.exact_up_to)
+        if proving:
+            shortlist.admit(np.arange(self._groups))
+        else:
+            shortlist.admit_leaders(fitting.problem.null.pull[None], _FIRST_COLUMNS)
+        search.run()
+        exact = np.zeros(len(search.best), bool)
+        if proving:
+            prover: Prover = ByElimination(search, fitting) if eliminates else ByRefitting(search)
+            for size in np.unique(sizes[sizes > 0]).tolist():
+                if not prover.prove(size):
+                    search.run()  # the unproved sizes may gain from what the proofs found
+                    break
+                exact[size] = True
+        exact[0] = True
+        return exact
+
+
+def _solution(fitting: Fitting, fits: list[Fit]) -> Solution:
+    problem, shortlist = fitting.problem, fitting.shortlist
+    free = shortlist.starts[1]
+    columns = np.unique(np.concatenate([fit.columns for fit in fits]))
+    coefs = np.zeros((len(fits), len(problem.offset), len(columns)))
+    for fit, own in zip(fits, coefs, strict=True):
+        own[:, columns.searchsorted(fit.columns)] = fit.coefs
+    overlaps = shortlist.stock.correlate(problem.free_space.basis * problem.design.weights, columns)
+    levels = problem.levels(problem.null.predictor) + coefs @ overlaps.T
+    shortfalls = np.array([fit.shortfall for fit in fits]) / (problem.null.objective or 1.0)
+    features = shortlist.features[columns[free:] - free]
+    return problem.solution(features, coefs[:, :, free:].swapaxes(1, 2), levels, shortfalls)

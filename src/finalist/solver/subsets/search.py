@@ -1,0 +1,73 @@
+"""Local search for the best subset of every size at once.
+
+The best fit of each size proposes its best swap to its own size, its best addition to the next
+and its best deletion to the one before, until no proposal is an improvement. Moves are priced on
+a shortlist. One matrix product then checks a batch of fits against every feature, and the groups
+that pull hardest join the shortlist.
+"""
+
+from finalist.solver.subsets.fits import Fit, Fitting, Support
+
+_SIZES_PER_CHECK = 8
+
+
+class Search:
+    """`best[k]` is the best fit found with at most k groups."""
+
+    def __init__(self, fitting: Fitting, largest: int) -> None:
+        self.fitting = fitting
+        self.best = [fitting.fit((0,), None)] * (largest + 1)
+        self._tried: set[Support] = set()
+        self._explored: set[Support] = set()
+        self._checked: set[Support] = set()
+
+    def to_beat(self, size: int) -> float:
+        """A lower objective than this is an improvement, and not mere rounding."""
+        return self.best[size].objective - self.fitting.margin
+
+    def offer(self, fit: Fit) -> None:
+        for size in range(len(fit.support) - 1, len(self.best)):
+            if not fit.objective < self.to_beat(size):
+                break
+            self.best[size] = fit
+
+    def run(self) -> None:
+        """Go on until each size's fit has been explored with the groups that pull on it most."""
+        reach = 0
+        while True:
+            reach += _SIZES_PER_CHECK
+            while fit := next((f for f in self.best[:reach] if self._is_new(f)), None):
+                self._explore(fit)
+            if not self._check(self.best[: reach + 1]) and reach >= len(self.best):
+                return
+
+    def _is_new(self, fit: Fit) -> bool:
+        return fit.support not in self._explored
+
+    def _explore(self, fit: Fit) -> None:
+        self._explored.add(fit.support)
+        changes = self.fitting.price_moves(fit)
+        moves = [(0, int(changes[0].argmin()))]
+        if len(changes) > 1:
+            place, group = divmod(int(changes[1:, 1:].argmin()), changes.shape[1] - 1)
+            moves += [(place + 1, group + 1), (int(changes[:, 0].argmin()), 0)]
+        for place, group in moves:
+            support = tuple(sorted({0, group, *fit.support[:place], *fit.support[place + 1 :]}))
+            size = len(support) - 1
+            if size == len(self.best) or support in self._tried:
+                continue
+            if fit.objective + changes[place, group] < self.to_beat(size):
+                self._tried.add(support)
+                self.offer(self.fitting.fit(support, fit))
+
+    def _check(self, fits: list[Fit]) -> bool:
+        """Whether any of these must be explored again, with newcomers to the shortlist."""
+        unchecked = {fit.support: fit for fit in fits if fit.support not in self._checked}
+        if not unchecked or self.fitting.shortlist.is_complete:
+            return False
+        self._checked.update(unchecked)
+        residuals = self.fitting.residuals(list(unchecked.values()))
+        pulls = self.fitting.problem.design.correlate(residuals.reshape(-1, residuals.shape[2]))
+        wanting = self.fitting.shortlist.admit_leaders(pulls.reshape(*residuals.shape[:2], -1))
+        self._explored -= {support for support, new in zip(unchecked, wanting, strict=True) if new}
+        return bool(wanting.any())
