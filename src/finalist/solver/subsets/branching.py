@@ -115,7 +115,7 @@ def _keep(
     bench: _Bench, system: Floats, ranked: Integers, place: int, out: Floats
 ) -> tuple[float, int]:
     """Eliminate the group at `place` from those before it. Give its gain, and count the columns."""
-    kept = _list(bench, ranked[place : place + 1], 0)
+    kept = _list(bench, ranked[place : place + 1], np.intp(0))
     count = _list(bench, ranked[:place], kept)
     width = _load(bench, system, count, kept)
     for row in range(kept, count):
@@ -125,15 +125,15 @@ def _keep(
             out[home, other] = out[other, home] = bench.system[row, column]
         for target in range(width - count):
             out[home, len(out) + target] = bench.system[row, count + target]
-    return gain_of_rows(bench.system, 0, kept, count, width), count
+    return gain_of_rows(bench.system, np.intp(0), kept, count, width), count
 
 
 @leaf
 def _rank(bench: _Bench, system: Floats, groups: Integers, ranked: Integers, gains: Floats) -> None:
     """Sort the groups by what each gains alone. By insertion, as they come nearly in order."""
     for done in range(len(groups)):
-        count = _list(bench, groups[done : done + 1], 0)
-        gain = gain_of_rows(bench.system, 0, count, count, _load(bench, system, count, count))
+        count = _list(bench, groups[done : done + 1], np.intp(0))
+        gain = gain_of_rows(bench.system, np.intp(0), count, count, _load(bench, system, count, count))
         place = done
         while place and gains[place - 1] > gain:
             gains[place] = gains[place - 1]
@@ -147,7 +147,7 @@ def _rank(bench: _Bench, system: Floats, groups: Integers, ranked: Integers, gai
 def _set_ceilings(
     bench: _Bench, system: Floats, ranked: Integers, gained: float, ceilings: Floats
 ) -> None:
-    count = _list(bench, ranked, 0)
+    count = _list(bench, ranked, np.intp(0))
     width = _load(bench, system, count, count)
     stop = 0
     for place in range(len(ranked)):

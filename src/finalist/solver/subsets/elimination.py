@@ -64,4 +64,4 @@ def minimise(hessian: Floats, pulls: Floats, columns: Integers, coefs: Floats) -
             for column in range(row + 1, size):
                 rest -= system[row, column] * coefs[target, column]
             coefs[target, row] = rest / system[row, row] if system[row, row] > 0 else 0.0
-    return gain_of_rows(system, 0, size, size, size + targets)
+    return gain_of_rows(system, np.intp(0), size, size, size + targets)

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple, Protocol, TypeAlias
 
+import numpy as np
+
 from finalist.arrays import Floats, Integers
 from finalist.solver.problem import Problem
+from finalist.solver.subsets.moves import Move
 from finalist.solver.subsets.shortlist import Shortlist
 
 Support: TypeAlias = tuple[int, ...]
@@ -22,6 +25,10 @@ class Fit(NamedTuple):
     unbounded: bool = False
     """Whether the objective goes on falling as the coefficients grow without limit."""
 
+    @property
+    def size(self) -> int:
+        return len(self.support) - 1
+
 
 class Fitting(Protocol):
     problem: Problem
@@ -35,5 +42,14 @@ class Fitting(Protocol):
     def residuals(self, fits: list[Fit]) -> Floats:
         """The loss's negative gradient in the predictor, as fits × outputs × rows."""
 
-    def price_moves(self, fit: Fit) -> Floats:
-        """As `moves.price_moves`, on a quadratic that touches the objective at the fit."""
+    def best_moves(self, fit: Fit) -> tuple[Move, ...]:
+        """As `moves.best_moves`, on a quadratic that touches the objective at the fit."""
+
+
+def side_by_side(fits: list[Fit]) -> tuple[Integers, Floats]:
+    """The columns that any fit uses, and the coefficients as fits × outputs × those columns."""
+    columns = np.unique(np.concatenate([fit.columns for fit in fits]))
+    coefs = np.zeros((len(fits), len(fits[0].coefs), len(columns)))
+    for fit, own in zip(fits, coefs, strict=True):
+        own[:, columns.searchsorted(fit.columns)] = fit.coefs
+    return columns, coefs

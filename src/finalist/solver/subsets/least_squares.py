@@ -5,8 +5,8 @@ import numpy as np
 from finalist.arrays import Floats
 from finalist.solver.problem import Problem
 from finalist.solver.subsets.elimination import minimise
-from finalist.solver.subsets.fits import Fit, Support
-from finalist.solver.subsets.moves import price_moves
+from finalist.solver.subsets.fits import Fit, Support, side_by_side
+from finalist.solver.subsets.moves import Move, best_moves
 from finalist.solver.subsets.shortlist import Shortlist
 from finalist.solver.subsets.stock import bands_of
 
@@ -31,18 +31,15 @@ class LeastSquares:
         return Fit(support, columns, coefs, self.problem.null.objective - gain)
 
     def residuals(self, fits: list[Fit]) -> Floats:
-        columns = np.unique(np.concatenate([fit.columns for fit in fits]))
-        coefs = np.zeros((len(fits), len(self._pulls), len(columns)))
-        for fit, own in zip(fits, coefs, strict=True):
-            own[:, columns.searchsorted(fit.columns)] = fit.coefs
-        changes = self.shortlist.stock.combine(np.concatenate(list(coefs)), columns)
+        columns, coefs = side_by_side(fits)
+        changes = self.shortlist.stock.pick(columns).combine(np.concatenate(coefs))
         changes *= self.problem.design.weights
         return self.problem.null.slopes.residual - changes.reshape(*coefs.shape[:2], -1)
 
-    def price_moves(self, fit: Fit) -> Floats:
+    def best_moves(self, fit: Fit) -> tuple[Move, ...]:
         self._catch_up()
-        rows = self._hessian.take(fit.columns, axis=0)
-        return price_moves(rows, self._bands, self._pulls, self.shortlist.starts, fit.support)
+        rows, support = self._hessian.take(fit.columns, axis=0), np.array(fit.support)
+        return best_moves(rows, self._bands, self._pulls, self.shortlist.starts, support)
 
     def system(self) -> Floats:
         """[H | pullsᵀ], for the whole shortlist."""
@@ -57,7 +54,7 @@ class LeastSquares:
         new = np.arange(old, width)
         hessian = np.empty((width, width))
         hessian[:old, :old] = self._hessian
-        hessian[old:] = shortlist.stock.products(self.problem.design.weights, new, with_all=True)
+        hessian[old:] = shortlist.stock.pick(new).products(self.problem.design.weights, with_all=True)
         hessian[:old, old:] = hessian[old:, :old].T
         hessian[new, new] += shortlist.ridges(new)
         self._hessian, self._bands = hessian, bands_of(hessian, shortlist.widest)

@@ -5,13 +5,14 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from finalist.arrays import Floats, Integers
+from finalist.arrays import Floats
 from finalist.solver.datafits import empty_slopes, evaluate
 from finalist.solver.problem import Problem
 from finalist.solver.subsets.elimination import minimise
 from finalist.solver.subsets.fits import Fit, Support
-from finalist.solver.subsets.moves import price_moves
+from finalist.solver.subsets.moves import Move, best_moves
 from finalist.solver.subsets.shortlist import Shortlist
+from finalist.solver.subsets.stock import Pick
 
 _MARGIN = 1e-9
 _MOST_STEPS = 100
@@ -32,11 +33,11 @@ class Likelihood:
 
     def fit(self, support: Support, near: Fit | None) -> Fit:
         columns = self.shortlist.columns_of(support)
-        ridges = self.shortlist.ridges(columns)
-        coefs, predictor, objective = self._start(columns, ridges, near)
+        pick = self.shortlist.stock.pick(columns)
+        coefs, predictor, objective = self._start(pick, near)
         for _ in range(_MOST_STEPS):
-            step, gain = self._newton_step(columns, ridges, coefs)
-            change = self.shortlist.stock.combine(step, columns)
+            step, gain = self._newton_step(pick, coefs)
+            change = pick.combine(step)
             reach = float(np.abs(change).max())
             # The quadratic misjudges the gain by about this share of it.
             if gain * min(reach, 1.0) <= self.margin / 10:
@@ -44,7 +45,7 @@ class Likelihood:
                 return Fit(support, columns, coefs + step, objective - gain, 0.0, unbounded)
             for _ in range(_MOST_HALVINGS):
                 trial = predictor + change, coefs + step
-                if (lowered := self._objective(*trial, ridges)) < objective:
+                if (lowered := self._objective(*trial)) < objective:
                     break
                 step, change = step / 2, change / 2
             else:
@@ -55,60 +56,67 @@ class Likelihood:
     def residuals(self, fits: list[Fit]) -> Floats:
         residuals = np.empty((len(fits), *self.problem.offset.shape))
         for fit, residual in zip(fits, residuals, strict=True):
-            evaluate(self.problem.datafit, self._predictor(fit.coefs, fit.columns), self._slopes)
+            self._move_to(self.shortlist.stock.pick(fit.columns), fit.coefs)
             residual[:] = self._slopes.residual
         return residuals
 
-    def price_moves(self, fit: Fit) -> Floats:
+    def best_moves(self, fit: Fit) -> tuple[Move, ...]:
         shortlist, count = self.shortlist, len(self._contrasts)
-        pulls = shortlist.stock.correlate(self._contrasts @ self.residuals([fit])[0]).T.ravel()
-        rows = self._hessian(fit.columns, with_all=True)
-        pulls += (self._contrasts @ fit.coefs).T.ravel() @ rows
-        bands = self._bands()
+        pick = shortlist.stock.pick(fit.columns)
+        self._move_to(pick, fit.coefs)
+        rows, bands = self._hessian(pick, with_all=True), self._bands()
+        pulls = self._unknowns(shortlist.stock.correlate(self._slopes.residual))
+        pulls += self._unknowns(fit.coefs) @ rows
         if shortlist.ridge:
             own = (fit.columns[:, None] * count + np.arange(count)).ravel()
             rows[np.arange(len(own)), own] += shortlist.ridges(fit.columns).repeat(count)
             bands[0] += shortlist.ridge
-        return price_moves(rows, bands, pulls[None], shortlist.starts * count, fit.support)
+        return best_moves(rows, bands, pulls, shortlist.starts * count, np.array(fit.support))
 
-    def _start(
-        self, columns: Integers, ridges: Floats, near: Fit | None
-    ) -> tuple[Floats, Floats, float]:
+    def _start(self, pick: Pick, near: Fit | None) -> tuple[Floats, Floats, float]:
         """Coefficients, predictor and objective: as `near` has them, unless zero is better."""
-        null, coefs = self.problem.null, np.zeros((len(self.problem.offset), len(columns)))
+        known = np.zeros((len(self.problem.offset), self.shortlist.starts[-1]))
         if near and not near.unbounded:
-            known = np.zeros((len(coefs), self.shortlist.starts[-1]))
             known[:, near.columns] = near.coefs
-            warm = known.take(columns, axis=1)
-            predictor = self._predictor(warm, columns)
-            if (objective := self._objective(predictor, warm, ridges)) < null.objective:
-                return warm, predictor, objective
-        return coefs, null.predictor, self._objective(null.predictor, coefs, ridges)
+        coefs = known.take(pick.columns, axis=1)
+        predictor, objective = self._move_to(pick, coefs)
+        if near and not objective <= self.problem.null.objective:
+            return self._start(pick, None)
+        return coefs, predictor, objective
 
-    def _predictor(self, coefs: Floats, columns: Integers) -> Floats:
-        return self.problem.null.predictor + self.shortlist.stock.combine(coefs, columns)
+    def _move_to(self, pick: Pick, coefs: Floats) -> tuple[Floats, float]:
+        predictor = self.problem.null.predictor + pick.combine(coefs)
+        return predictor, self._objective(predictor, coefs)
 
-    def _objective(self, predictor: Floats, coefs: Floats, ridges: Floats) -> float:
+    def _objective(self, predictor: Floats, coefs: Floats) -> float:
         """It leaves the slopes there, for the methods below."""
-        loss = evaluate(self.problem.datafit, predictor, self._slopes)
-        return loss + float(np.vdot(coefs * ridges, coefs)) / 2
+        objective = evaluate(self.problem.datafit, predictor, self._slopes)
+        if ridge := self.shortlist.ridge:
+            objective += ridge / 2 * float(np.square(coefs[:, self.shortlist.starts[1] :]).sum())
+        return objective
 
-    def _newton_step(self, columns: Integers, ridges: Floats, coefs: Floats) -> tuple[Floats, float]:
+    def _newton_step(self, pick: Pick, coefs: Floats) -> tuple[Floats, float]:
+        """The step, and how far it lowers the quadratic."""
         count = len(self._contrasts)
-        pulls = self.shortlist.stock.correlate(self._slopes.residual, columns) - ridges * coefs
-        pulls = (pulls.T @ self._contrasts.T).reshape(1, -1)
-        hessian = self._hessian(columns, with_all=False)
-        hessian.ravel()[:: len(hessian) + 1] += ridges.repeat(count)
-        step = np.empty_like(pulls)
-        gain = minimise(hessian, pulls, np.arange(len(hessian)), step)
+        pulls, hessian = pick.correlate(self._slopes.residual), self._hessian(pick)
+        if self.shortlist.ridge:
+            ridges = self.shortlist.ridges(pick.columns)
+            pulls -= ridges * coefs
+            hessian += np.diag(ridges.repeat(count))
+        step = np.empty((1, len(hessian)))
+        gain = minimise(hessian, self._unknowns(pulls), np.arange(len(hessian)), step)
         return self._contrasts.T @ step.reshape(-1, count).T, gain
 
-    def _hessian(self, columns: Integers, *, with_all: bool) -> Floats:
+    def _unknowns(self, values: Floats) -> Floats:
+        """From outputs × columns to one row, in the order of the quadratic's unknowns."""
+        return (values.T @ self._contrasts.T).reshape(1, -1)
+
+    def _hessian(self, pick: Pick, *, with_all: bool = False) -> Floats:
         count = len(self._contrasts)
-        width = self.shortlist.starts[-1] if with_all else len(columns)
-        hessian = np.empty((len(columns) * count, width * count))
+        width = self.shortlist.starts[-1] if with_all else len(pick.columns)
+        hessian = np.empty((len(pick.columns) * count, width * count))
         for first, second, curvature in self._curvatures():
-            products = self.shortlist.stock.products(curvature, columns, with_all=with_all)
+            products = pick.products(curvature, with_all=with_all)
             hessian[first::count, second::count] = hessian[second::count, first::count] = products
         return hessian
 

@@ -9,7 +9,7 @@ from finalist.arrays import Flags, Floats, Integers
 from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.datafits import Gaussian
 from finalist.solver.problem import Problem, Solution
-from finalist.solver.subsets.fits import Fit, Fitting
+from finalist.solver.subsets.fits import Fit, Fitting, side_by_side
 from finalist.solver.subsets.least_squares import LeastSquares
 from finalist.solver.subsets.likelihood import Likelihood
 from finalist.solver.subsets.proof import ByElimination, ByRefitting, Prover
@@ -84,11 +84,9 @@ class BestSubsets:
 def _solution(fitting: Fitting, fits: list[Fit]) -> Solution:
     problem, shortlist = fitting.problem, fitting.shortlist
     free = shortlist.starts[1]
-    columns = np.unique(np.concatenate([fit.columns for fit in fits]))
-    coefs = np.zeros((len(fits), len(problem.offset), len(columns)))
-    for fit, own in zip(fits, coefs, strict=True):
-        own[:, columns.searchsorted(fit.columns)] = fit.coefs
-    overlaps = shortlist.stock.correlate(problem.free_space.basis * problem.design.weights, columns)
+    columns, coefs = side_by_side(fits)
+    weighted_basis = problem.free_space.basis * problem.design.weights
+    overlaps = shortlist.stock.pick(columns).correlate(weighted_basis)
     levels = problem.levels(problem.null.predictor) + coefs @ overlaps.T
     shortfalls = np.array([fit.shortfall for fit in fits]) / (problem.null.objective or 1.0)
     features = shortlist.features[columns[free:] - free]

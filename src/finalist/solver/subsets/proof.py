@@ -37,15 +37,14 @@ class ByElimination:
 class ByRefitting:
     """For any family: no subset fits better than a set that holds it.
 
-    Groups are kept or shut out in one fixed order, so that the sizes share their fits.
+    Groups are kept or shut out in one order, the most needed first, so that the sizes share their fits.
     """
 
     def __init__(self, search: Search) -> None:
         self._search, fitting = search, search.fitting
         self._whole = fitting.fit(tuple(range(len(fitting.shortlist.starts) - 1)), None)
         self._fits = {self._whole.support: self._whole}
-        costs = fitting.price_moves(self._whole)[1:, 0]
-        self._order = tuple(((-costs).argsort(kind="stable") + 1).tolist())
+        self._order = tuple(sorted(self._whole.support[1:], key=self._objective_without)[::-1])
 
     def prove(self, size: int) -> bool:
         # Each node has kept some groups, has ruled on the first few, and knows a fit nearby.
@@ -54,11 +53,15 @@ class ByRefitting:
             kept, decided, near = nodes.pop()
             still_open = self._order[decided:] if len(kept) <= size else ()
             fit = self._fit(tuple(sorted(kept + still_open)), near)
-            if len(fit.support) == size + 1:
+            if fit.size == size:
                 self._search.offer(fit)
             elif fit.shortfall or fit.objective < self._search.to_beat(size):
                 nodes += [(kept, decided + 1, fit), ((*kept, still_open[0]), decided + 1, fit)]
         return not nodes
+
+    def _objective_without(self, group: int) -> float:
+        support = self._whole.support
+        return self._fit(support[:group] + support[group + 1 :], self._whole).objective
 
     def _fit(self, support: Support, near: Fit) -> Fit:
         if support not in self._fits:

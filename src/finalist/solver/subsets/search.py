@@ -26,7 +26,7 @@ class Search:
         return self.best[size].objective - self.fitting.margin
 
     def offer(self, fit: Fit) -> None:
-        for size in range(len(fit.support) - 1, len(self.best)):
+        for size in range(fit.size, len(self.best)):
             if not fit.objective < self.to_beat(size):
                 break
             self.best[size] = fit
@@ -36,29 +36,26 @@ class Search:
         reach = 0
         while True:
             reach += _SIZES_PER_CHECK
-            while fit := next((f for f in self.best[:reach] if self._is_new(f)), None):
+            while fit := self._first_unexplored(reach):
                 self._explore(fit)
             if not self._check(self.best[: reach + 1]) and reach >= len(self.best):
                 return
 
-    def _is_new(self, fit: Fit) -> bool:
-        return fit.support not in self._explored
+    def _first_unexplored(self, reach: int) -> Fit | None:
+        for fit in self.best[:reach]:
+            if fit.support not in self._explored:
+                return fit
+        return None
 
     def _explore(self, fit: Fit) -> None:
         self._explored.add(fit.support)
-        changes = self.fitting.price_moves(fit)
-        moves = [(0, int(changes[0].argmin()))]
-        if len(changes) > 1:
-            place, group = divmod(int(changes[1:, 1:].argmin()), changes.shape[1] - 1)
-            moves += [(place + 1, group + 1), (int(changes[:, 0].argmin()), 0)]
-        for place, group in moves:
-            support = tuple(sorted({0, group, *fit.support[:place], *fit.support[place + 1 :]}))
-            size = len(support) - 1
-            if size == len(self.best) or support in self._tried:
-                continue
-            if fit.objective + changes[place, group] < self.to_beat(size):
-                self._tried.add(support)
-                self.offer(self.fitting.fit(support, fit))
+        for change, leaving, entering in self.fitting.best_moves(fit):
+            size = fit.size + (entering > 0) - (leaving > 0)
+            if size < len(self.best) and fit.objective + change < self.to_beat(size):
+                support = tuple(sorted({*fit.support} - {leaving} | {0, entering}))
+                if support not in self._tried:
+                    self._tried.add(support)
+                    self.offer(self.fitting.fit(support, fit))
 
     def _check(self, fits: list[Fit]) -> bool:
         """Whether any of these must be explored again, with newcomers to the shortlist."""

@@ -8,7 +8,7 @@ import numpy as np
 from finalist.arrays import Flags, Floats, Integers
 from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.problem import Problem
-from finalist.solver.subsets.stock import DenseStock, SparseStock
+from finalist.solver.subsets.stock import Stock
 
 _COLUMNS_PER_FIT = 8
 _FEWEST_GROUPS_PER_FIT = 2
@@ -23,8 +23,8 @@ class Shortlist:
 
     def __init__(self, problem: Problem, blocks: Blocks, ridge: float) -> None:
         design, basis = problem.design, problem.free_space.basis
-        self._design, self._blocks, self.ridge = design, blocks, ridge
-        self.stock = (SparseStock if design.sparse else DenseStock)(design, basis)
+        self._blocks, self.ridge = blocks, ridge
+        self.stock = Stock(design, basis)
         self.features: Integers = np.empty(0, np.int64)
         """One for each column after group 0's."""
         self.starts = np.array([0, len(basis)])
