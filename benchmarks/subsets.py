@@ -1,0 +1,87 @@
+"""Best subsets against abess, on the same list of sizes.
+
+Recovery is the share of the true groups in the subset of the true size, averaged over seeds.
+"""
+
+from functools import partial
+
+import abess
+import numpy as np
+
+from benchmarks.problems import make_problem
+from benchmarks.timing import interleaved, print_table
+from finalist.models.sparse.penalties.subset import L0
+from finalist.models.sparse.subsets import fit_subsets
+
+SEEDS = range(100, 110)  # the search was tuned on seeds 0 to 59
+SIGNAL_SPREAD = {"gaussian": np.sqrt(3), "binomial": np.sqrt(12)}
+CASES = [  # rows, columns, features in a group, correlation, family, true groups
+    (100, 20, 1, "AR", "gaussian", 5),
+    (200, 40, 1, "AR", "gaussian", 8),
+    (100, 500, 1, "AR", "gaussian", 5),
+    (200, 2000, 5, "AR", "gaussian", 6),
+    (500, 5000, 1, "AR", "gaussian", 20),
+    (500, 5000, 1, "equi", "gaussian", 20),
+    (500, 20_000, 5, "AR", "gaussian", 8),
+    (20_000, 500, 1, "AR", "gaussian", 20),
+    (300, 20, 1, "AR", "binomial", 5),
+    (200, 500, 1, "AR", "binomial", 5),
+    (300, 1000, 4, "AR", "binomial", 4),
+    (1000, 5000, 1, "AR", "binomial", 15),
+    (1000, 5000, 5, "equi", "binomial", 5),
+    (10_000, 200, 1, "AR", "binomial", 10),
+]
+
+
+def make_sample(rows, columns, size, correlation, family, true, seed):
+    """Each true coefficient is from 0.5 to 1.5 in size, so that all can be found."""
+    X = make_problem(rows, columns, size, correlation, seed=seed).X
+    random = np.random.default_rng([seed, 1])
+    chosen = random.choice(columns // size, true, replace=False)
+    truth = np.zeros((columns // size, size))
+    truth[chosen] = random.choice([-1, 1], (true, size)) * random.uniform(0.5, 1.5, (true, size))
+    signal = X @ truth.ravel()
+    signal *= SIGNAL_SPREAD[family] / signal.std()
+    if family == "gaussian":
+        return X, signal + random.standard_normal(rows), chosen
+    return X, (random.logistic(size=rows) < signal).astype(float), chosen
+
+
+def ours(X, y, size, family, largest):
+    groups = None if size == 1 else np.arange(X.shape[1]).reshape(-1, size)
+    return fit_subsets(X, y, L0(groups, max_size=largest), family=family)
+
+
+def theirs(X, y, size, family, largest):
+    """By training loss, abess returns the last size of its list."""
+    kind = abess.LinearRegression if family == "gaussian" else abess.LogisticRegression
+    groups = None if size == 1 else np.arange(X.shape[1]) // size
+    return kind(support_size=range(largest + 1), group=groups, ic_type="loss").fit(X, y)
+
+
+def trial(case, seed):
+    _, _, size, _, family, true = case
+    X, y, chosen = make_sample(*case, seed)
+    subsets = ours(X, y, size, family, 2 * true)
+    peer_kept = theirs(X, y, size, family, true).coef_.reshape(-1, size).any(axis=1)
+    solvers = [partial(solver, X, y, size, family, 2 * true) for solver in (theirs, ours)]
+    found = peer_kept[chosen].mean(), subsets.kept[true, chosen].mean()
+    return *interleaved(solvers, repeats=3), *found, subsets.exact.all()
+
+
+def race(case):
+    rows, columns, size, correlation, family, true = case
+    peer, own, peer_found, found, proved = np.mean([trial(case, seed) for seed in SEEDS], axis=0)
+    return (
+        f"{rows:,} × {columns:,}, {family}",
+        f"0 to {2 * true}" + ("" if size == 1 else f" groups of {size}"),
+        correlation,
+        f"{peer:.3g} ({peer_found:.0%})",
+        f"{own:.3g} ({found:.0%})" + (", proved" if proved == 1 else ""),
+        f"{peer / own:.1f}",
+    )
+
+
+def main():
+    header = "problem", "sizes", "columns", "abess, s (recovery)", "finalist, s (recovery)", "ratio"
+    print_table(header, map(race, CASES))
