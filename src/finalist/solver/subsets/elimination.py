@@ -43,17 +43,17 @@ def gain_of_rows(system: Floats, first: int, stop: int, size: int, width: int) -
 
 
 @kernel
-def minimise(hessian: Floats, pulls: Floats, columns: Integers, coefs: Floats) -> float:
+def minimise(rows: Floats, pulls: Floats, columns: Integers, coefs: Floats) -> float:
     """Write the best β on these columns to `coefs`, and give how far it lowers the quadratic.
 
-    Both `pulls`, which is Cᵀ, and `coefs` have a row for each target.
+    `rows` are those columns' rows of H. `pulls`, which is Cᵀ, and `coefs` have one for each target.
     """
     targets, size = coefs.shape
     system = np.empty((size, size + targets))
     floors = np.empty(size)
     for row in range(size):
         for column in range(row, size):
-            system[row, column] = hessian[columns[row], columns[column]]
+            system[row, column] = rows[row, columns[column]]
         for target in range(targets):
             system[row, size + target] = pulls[target, columns[row]]
         floors[row] = COLLINEAR * system[row, row]

@@ -1,4 +1,6 @@
-"""Least squares, where the objective is a quadratic and the shortlist's Gram matrix holds it."""
+"""Least squares, where the objective is a quadratic and a few rows of its Hessian give every fit."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +10,6 @@ from finalist.solver.subsets.elimination import minimise
 from finalist.solver.subsets.fits import Fit, Support, side_by_side
 from finalist.solver.subsets.moves import Move, best_moves
 from finalist.solver.subsets.shortlist import Shortlist
-from finalist.solver.subsets.stock import bands_of
 
 _MARGIN = 1e-12
 
@@ -19,15 +20,15 @@ class LeastSquares:
     def __init__(self, problem: Problem, shortlist: Shortlist) -> None:
         self.problem, self.shortlist = problem, shortlist
         self.margin = _MARGIN * problem.null.objective
-        self._hessian: Floats = np.empty((0, 0))
+        self._rows: dict[int, Floats] = {}
+        """H's rows for each group that a support has held."""
         self._bands: Floats = np.empty((1, 0))
         self._pulls: Floats = np.empty((len(problem.offset), 0))
 
     def fit(self, support: Support, near: Fit | None) -> Fit:
-        self._catch_up()
-        columns = self.shortlist.columns_of(support)
+        rows, columns = self._rows_of(support), self.shortlist.columns_of(support)
         coefs = np.empty((len(self._pulls), len(columns)))
-        gain = minimise(self._hessian, self._pulls, columns, coefs)
+        gain = minimise(rows, self._pulls, columns, coefs)
         return Fit(support, columns, coefs, self.problem.null.objective - gain)
 
     def residuals(self, fits: list[Fit]) -> Floats:
@@ -37,25 +38,32 @@ class LeastSquares:
         return self.problem.null.slopes.residual - changes.reshape(*coefs.shape[:2], -1)
 
     def best_moves(self, fit: Fit) -> tuple[Move, ...]:
-        self._catch_up()
-        rows, support = self._hessian.take(fit.columns, axis=0), np.array(fit.support)
+        rows, support = self._rows_of(fit.support), np.array(fit.support)
         return best_moves(rows, self._bands, self._pulls, self.shortlist.starts, support)
 
     def system(self) -> Floats:
         """[H | pullsᵀ], for the whole shortlist."""
-        self._catch_up()
-        return np.hstack([self._hessian, self._pulls.T])
+        return np.hstack([self._rows_of(range(len(self.shortlist.starts) - 1)), self._pulls.T])
 
-    def _catch_up(self) -> None:
-        """Extend the quadratic to the shortlist's newcomers."""
-        shortlist, old = self.shortlist, len(self._hessian)
-        if old == (width := shortlist.starts[-1]):
+    def _rows_of(self, support: Sequence[int]) -> Floats:
+        """This also brings the bands and pulls up to date with the shortlist."""
+        shortlist, weights = self.shortlist, self.problem.design.weights
+        if self._pulls.shape[1] < shortlist.starts[-1]:
+            self._bands = shortlist.stock.bands(weights, shortlist.starts, shortlist.widest)
+            self._bands[0] += shortlist.ridge
+            self._pulls = shortlist.stock.correlate(self.problem.null.slopes.residual)
+            self._work_out(list(self._rows))
+        self._work_out([group for group in support if group not in self._rows])
+        return np.concatenate([self._rows[group] for group in support])
+
+    def _work_out(self, groups: list[int]) -> None:
+        if not groups:
             return
-        new = np.arange(old, width)
-        hessian = np.empty((width, width))
-        hessian[:old, :old] = self._hessian
-        hessian[old:] = shortlist.stock.pick(new).products(self.problem.design.weights, with_all=True)
-        hessian[:old, old:] = hessian[old:, :old].T
-        hessian[new, new] += shortlist.ridges(new)
-        self._hessian, self._bands = hessian, bands_of(hessian, shortlist.widest)
-        self._pulls = shortlist.stock.correlate(self.problem.null.slopes.residual)
+        shortlist = self.shortlist
+        columns = shortlist.columns_of(groups)
+        rows = shortlist.stock.pick(columns).products(self.problem.design.weights, with_all=True)
+        if shortlist.ridge:
+            rows[np.arange(len(rows)), columns] += shortlist.ridges(columns)
+        for group in groups:
+            width = shortlist.starts[group + 1] - shortlist.starts[group]
+            self._rows[group], rows = rows[:width], rows[width:]

@@ -17,6 +17,7 @@ from finalist.solver.subsets.proof import ByElimination, ByRefitting, Prover
 from finalist.solver.subsets.search import Search
 from finalist.solver.subsets.shortlist import Shortlist
 
+_FEW_CELLS = 2**17  # with no more, a shortlist saves nothing
 _FIRST_COLUMNS = 64
 _LARGEST_DEFAULT = 50
 _EXACT_BY_ELIMINATION, _EXACT_BY_REFITTING = 40, 15
@@ -62,14 +63,15 @@ class BestSubsets:
     def _search(self, search: Search, sizes: Integers) -> Flags:
         """Whether each size is proved. Proofs go up the sizes, until one runs out of work."""
         fitting, shortlist = search.fitting, search.fitting.shortlist
+        problem = fitting.problem
         cells = len(self.blocks.features) ** 2 * max(len(search.best), 8)
         eliminates = isinstance(fitting, LeastSquares) and cells <= _MOST_ELIMINATION_CELLS
         default = _EXACT_BY_ELIMINATION if eliminates else _EXACT_BY_REFITTING
         proving = self._groups <= (default if self.exact_up_to is None else self.exact_up_to)
-        if proving:
-            shortlist.admit(np.arange(self._groups))
+        if proving or len(self.blocks.features) * len(problem.design.weights) <= _FEW_CELLS:
+            shortlist.admit_all()
         else:
-            shortlist.admit_leaders(fitting.problem.null.pull[None], _FIRST_COLUMNS)
+            shortlist.admit_leaders(problem.null.slopes.residual[None], _FIRST_COLUMNS)
         search.run()
         exact = np.zeros(len(search.best), bool)
         if proving:

@@ -8,7 +8,7 @@ that pull hardest join the shortlist.
 
 from finalist.solver.subsets.fits import Fit, Fitting, Support
 
-_SIZES_PER_CHECK = 8
+_SIZES_PER_CHECK = 5
 
 
 class Search:
@@ -64,7 +64,6 @@ class Search:
             return False
         self._checked.update(unchecked)
         residuals = self.fitting.residuals(list(unchecked.values()))
-        pulls = self.fitting.problem.design.correlate(residuals.reshape(-1, residuals.shape[2]))
-        wanting = self.fitting.shortlist.admit_leaders(pulls.reshape(*residuals.shape[:2], -1))
+        wanting = self.fitting.shortlist.admit_leaders(residuals)
         self._explored -= {support for support, new in zip(unchecked, wanting, strict=True) if new}
         return bool(wanting.any())

@@ -46,11 +46,13 @@ class Stock:
         """At [d, j], the weighted product of columns j and j + d, if they share a group."""
         if not self._design.sparse:
             bands = np.zeros((widest, len(self._values)))
-            _fill_bands(self._values, weights, starts, bands)
+            fill_bands(self._values, weights, starts[1:], bands)
             return bands
         if widest == 1:
             return np.asarray(self._values.power(2) @ weights)[None]
-        return bands_of(self.pick(np.arange(starts[-1])).products(weights), widest)
+        columns = np.arange(starts[-1])
+        others = np.minimum(columns + np.arange(widest)[:, None], columns[-1])
+        return self.pick(columns).products(weights)[columns, others]
 
 
 class Pick:
@@ -93,15 +95,10 @@ def _total(parts: Iterable[Any]) -> Floats:
     return total if isinstance(total, np.ndarray) else np.asarray(total.toarray())
 
 
-def bands_of(matrix: Floats, widest: int) -> Floats:
-    """At [d, j], matrix[j, j + d]."""
-    columns = np.arange(len(matrix))
-    return matrix[columns, np.minimum(columns + np.arange(widest)[:, None], len(matrix) - 1)]
-
-
 @kernel
-def _fill_bands(values: Floats, weights: Floats, starts: Integers, bands: Floats) -> None:
-    for group in range(1, len(starts) - 1):
+def fill_bands(values: Floats, weights: Floats, starts: Integers, bands: Floats) -> None:
+    """Write the weighted product of columns j and j + d of a group to bands[d, j]."""
+    for group in range(len(starts) - 1):
         for column in range(starts[group], starts[group + 1]):
             for other in range(column, starts[group + 1]):
                 total = 0.0
