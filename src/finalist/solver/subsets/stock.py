@@ -21,12 +21,16 @@ class Stock:
     def __init__(self, design: Design, first: Floats) -> None:
         self._design = design
         self._values: Any = first.copy()
+        if design.sparse:
+            from scipy.sparse import csr_array
+
+            self._values = csr_array(first)
 
     def append(self, features: Integers) -> None:
         if self._design.sparse:
-            from scipy.sparse import csr_array, vstack
+            from scipy.sparse import vstack
 
-            self._values = vstack([csr_array(self._values), self._design.columns(features)])
+            self._values = vstack([self._values, self._design.columns(features)])
             return
         old, rows = self._values.shape
         self._values.resize((old + len(features), rows), refcheck=False)  # no view of it is kept
