@@ -2,35 +2,65 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Exit, Option
 
 from finalist.cli import options
 from finalist.cli.running import NO_FINITE_RISK, check_destination, note
-from finalist.errors import InputError
+
+_SUBSAMPLES = 20
+
+
+def _setting(text: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, metavar=metavar, help=text)
 
 
 def fit(
     file: options.File,
-    target: Annotated[str, Option(metavar="COL", help="The column to predict.")],
+    target: Annotated[
+        list[str], Option(metavar="COL", help="The column to predict, or several of numbers.")
+    ],
+    family: Annotated[
+        Literal["gaussian", "binomial", "multinomial", "poisson"] | None,
+        Option(help="By default classes for text or for two values, else gaussian."),
+    ] = None,
+    offset: options.Offset = None,
     groups: Annotated[
-        Path | None, Option(metavar="FILE", help="A table with the columns group and feature.")
+        Path | None,
+        _setting("A table of group, feature and maybe weight; or a .gmt file.", metavar="FILE"),
     ] = None,
     ungrouped: Annotated[
-        Literal["keep", "drop"] | None, Option(help="What to do with columns in no group.")
+        Literal["keep", "drop"] | None, _setting("What to do with columns in no group.")
+    ] = None,
+    tree: Annotated[
+        Path | None,
+        _setting("A table of child and parent: a child enters only after it.", metavar="FILE"),
     ] = None,
     penalty: Annotated[
-        Literal["lasso", "group-lasso"] | None,
-        Option(help="By default the group lasso if there are groups, else the lasso."),
+        Literal["lasso", "group-lasso", "latent", "overlap", "tree", "mcp", "scad", "subset"]
+        | None,
+        _setting("By default the lasso; with groups, group-lasso, or latent if they overlap."),
     ] = None,
-    family: Annotated[
-        Literal["gaussian", "binomial"] | None,
-        Option(help="By default binomial for a target with two values, else gaussian."),
+    unpenalised: Annotated[
+        list[str] | None, _setting("Columns or groups to have in every model.", metavar="NAMES")
     ] = None,
+    ridge: Annotated[float | None, _setting("Add a ridge term.", metavar="X")] = None,
+    l1_ratio: Annotated[
+        float | None, _setting("Thin out the groups too, by this share.", metavar="SHARE")
+    ] = None,
+    non_negative: Annotated[
+        bool, _setting("Allow no negative coefficient.", "--non-negative")
+    ] = False,
+    orthonormalize: Annotated[
+        bool, _setting("Penalise what a group adds to the fit.", "--orthonormalize")
+    ] = False,
+    gamma: Annotated[float | None, _setting("The reach of mcp or scad.", metavar="X")] = None,
+    max_size: Annotated[int | None, _setting("The largest subset to try.", metavar="N")] = None,
+    max_gap: Annotated[float, _setting("How closely to solve.", metavar="X")] = 1e-4,
     loss: Annotated[
         str | None,
-        Option(metavar="NAME", help="What models are compared by: squared or brier unless told."),
+        Option(metavar="NAME", help="What models are compared by: squared, brier or poisson."),
     ] = None,
     tolerance: options.Tolerance = "0",
     cv: Annotated[int, Option(metavar="N", help="The number of folds.")] = 5,
@@ -38,9 +68,14 @@ def fit(
         float | None,
         Option(metavar="SHARE", help="Keep this share out of training, to bound the model's risk."),
     ] = None,
+    subsamples: Annotated[
+        int | None,
+        Option(metavar="N", help="Refit on so many halves of the rows: 20 if there are groups."),
+    ] = None,
     confidence: options.Confidence = 0.95,
     weights: options.Weights = None,
     cluster: options.Cluster = None,
+    time: options.Time = None,
     duplicates: Annotated[
         Literal["together", "independent"],
         Option(help="Keep copies of a row on one side of every split, or take them as new draws."),
@@ -53,52 +88,52 @@ def fit(
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
-    """Fit a lasso or group-lasso path, and pick one model from it.
+    """Fit a path of sparse linear models, and pick one from it.
 
     FILE has a row for each example and a column for each feature. A text column is one group.
 
     \b
     finalist fit data.csv --target y --groups groups.csv --holdout 0.2 --save my.model
     """
-    if groups is None and (penalty == "group-lasso" or ungrouped):
-        raise InputError("There are no groups.", "Give `groups=`.")
-    if groups is not None and penalty == "lasso":
-        raise InputError("The lasso has no use for groups.", "Drop `groups=` or `penalty=`.")
-    check_destination(save, file, groups)
+    check_destination(save, file, groups, tree)
 
     from finalist.files import saved
-    from finalist.files.features import GroupsFile, training_columns
+    from finalist.files.features import TrainingFile
+    from finalist.files.layout import RowColumns
+    from finalist.files.penalty_choice import PenaltyChoice
     from finalist.files.reading import read_sheet
-    from finalist.files.roles import ColumnChoice
-    from finalist.models.sparse.families import default_family
+    from finalist.files.roles import ColumnChoice, find_all
     from finalist.models.sparse.objective import Objective
-    from finalist.models.sparse.sample import Sample
     from finalist.models.sparse.tuning import Tuning, fit_sparse
     from finalist.report.as_json import as_json, fit_summary
     from finalist.report.fit_text import fit_text
 
+    numbers = {"ridge": ridge, "l1_ratio": l1_ratio, "gamma": gamma, "max_size": max_size}
+    flags = {"positive": non_negative or None, "orthonormalize": orthonormalize or None}
+    settings = {name: value for name, value in (numbers | flags).items() if value is not None}
+    wanted = PenaltyChoice(penalty, groups, ungrouped, tree, unpenalised or (), settings)
+    if subsamples is None:
+        subsamples = _SUBSAMPLES if groups else 0
+    margin = options.tolerance_of(tolerance)
+    tuning = Tuning(None, cv, margin, loss, holdout, confidence, seed, duplicates, subsamples)
     sheet = read_sheet(file)
-    target, weights = sheet.find(target), weights and sheet.find(weights)
-    choice = ColumnChoice(id_column, ignore or (), only or (), categorical or ())
-    cluster = cluster and sheet.find(cluster)
-    roles = {"y": target, "sample_weight": weights, "clusters": cluster}
-    with sheet.locating(roles):
-        groups_file = GroupsFile(groups, ungrouped) if groups else None
-        X, y, norm = training_columns(sheet, target, roles, choice, groups_file)
-        objective = Objective(norm, family or default_family(y))
-        row_weights = sheet.values(weights, "") if weights else None
-        clusters = sheet.text(cluster) if cluster else None
-        sample = Sample.checked(X, y, objective.family, row_weights, None, clusters)
-        tuning = Tuning(
-            None, cv, options.tolerance_of(tolerance), loss, holdout, confidence, seed, duplicates
-        )
-        result = fit_sparse(sample, objective, tuning)
+    training = TrainingFile(
+        sheet,
+        find_all(sheet, target) or [sheet.find("")],
+        find_all(sheet, offset or ()),
+        RowColumns(weights, None, cluster, "rows", time),
+        ColumnChoice(id_column, ignore or (), only or (), categorical or ()),
+    )
+    with sheet.locating(training.roles):
+        X, norm = training.features(wanted)
+        sample, family_name = training.sample(X, family)
+        result = fit_sparse(sample, Objective(norm, family_name, max_gap=max_gap), tuning)
     selection = result.selection
     assert selection is not None
     if save:
         saved.save(result, save)
         note(f"Saved the model to {save}.")
-    report = (result, selection, target)
+    report = (result, selection, ", ".join(training.targets))
     print(as_json(fit_summary(*report)) if json else fit_text(*report))
     if not math.isfinite(selection.estimate):
         raise Exit(NO_FINITE_RISK)

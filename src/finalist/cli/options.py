@@ -21,6 +21,10 @@ Categorical = Annotated[
     Option(metavar="COLS", help="Columns to read as text although they hold numbers."),
 ]
 Weights = Annotated[str | None, Option(metavar="COL", help="A weight for each row.")]
+Offset = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="Added to the linear predictor: for counts, the log of exposure."),
+]
 Confidence = Annotated[float, Option(metavar="P", help="The confidence of each statement.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="Seeds the splits and resamples.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

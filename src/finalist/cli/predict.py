@@ -17,6 +17,7 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write a .csv, .tsv or .parquet file.")
     ] = None,
+    offset: options.Offset = None,
     id_column: options.Id = None,
     ignore: options.Ignore = None,
     only: options.Only = None,
@@ -41,7 +42,7 @@ def predict(
     from finalist.report.as_json import as_json
 
     choice = ColumnChoice(id_column, ignore or (), only or ())
-    table = predictions_for(load_fit(model).model, read_sheet(file), choice)
+    table = predictions_for(load_fit(model).model, read_sheet(file), choice, offset or ())
     if out:
         write_table(table, out)
         note(f"Wrote {table.height:,} predictions to {out}.")

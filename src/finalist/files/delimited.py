@@ -17,6 +17,16 @@ _SEPARATORS = "\t;,|"  # a tie goes to the one less likely to be part of a cell
 _GLANCE = 30  # records
 
 
+def decoded(content: bytes) -> str | None:
+    """With every line ending in a line feed; None if it is not text."""
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # Valid UTF-8 is UTF-8, even where another reading looks more like prose.
+    reading = max(readings, key=lambda each: each.encoding == "utf_8", default=None)
+    if reading is None or "\0" in (text := str(reading)):
+        return None
+    return io.StringIO(text, newline=None).read()
+
+
 @dataclass(frozen=True)
 class Delimited:
     text: str
@@ -27,12 +37,8 @@ class Delimited:
 
     @classmethod
     def of(cls, content: bytes) -> Self:
-        readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-        # Valid UTF-8 is UTF-8, even where another reading looks more like prose.
-        decoded = max(readings, key=lambda each: each.encoding == "utf_8", default=None)
-        if decoded is None or "\0" in (text := str(decoded)):
+        if (text := decoded(content)) is None:
             raise InputError("This is not a CSV, TSV or Parquet file.", "Save it as one of those.")
-        text = io.StringIO(text, newline=None).read()
         csv.field_size_limit(2**31 - 1)
         separator = max(_SEPARATORS, key=lambda each: cls(text, each, 0)._regularity())
         glance = list(islice(cls(text, separator, 0).records(), _GLANCE))

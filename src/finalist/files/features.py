@@ -1,64 +1,99 @@
 """From a file with a column for each feature to what a model is fitted on."""
 
-import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from finalist.arrays import Array
+import numpy as np
+
+from finalist.arrays import Floats, as_finite
 from finalist.errors import InputError, listing, point_out
-from finalist.files.groups import read_groups
+from finalist.files.groups import GroupsFile, read_groups
+from finalist.files.layout import RowColumns
+from finalist.files.penalty_choice import PenaltyChoice
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.models.sparse.encoding import Columns
-from finalist.models.sparse.penalties.blocks import L1, GroupL2
+from finalist.models.sparse.families import default_family, family_for
 from finalist.models.sparse.penalties.penalty import Penalty
+from finalist.models.sparse.sample import Sample
 
 _AS_TEXT = "If the column holds categories, use `categorical=`; to leave it out, `ignore=`."
 
 
 @dataclass(frozen=True)
-class GroupsFile:
-    path: str | os.PathLike[str]
-    ungrouped: Literal["keep", "drop"] | None
+class TrainingFile:
+    """A table, and the part that each of its columns plays."""
+
+    sheet: Sheet
+    targets: list[str]
+    offsets: list[str]
+    sampling: RowColumns
+    choice: ColumnChoice
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """From the library's parameters to the columns that fill them."""
+        roles = self.sampling.roles(self.sheet, self.targets[0])
+        return {**roles, "sample_weight": roles.get("weights", "")}
+
+    def features(self, wanted: PenaltyChoice) -> tuple[Columns, Penalty]:
+        file = None if wanted.groups is None else read_groups(wanted.groups, self.sheet)
+        grouped = {name for members in file.members.values() for name in members} if file else set()
+        for target in grouped.intersection(self.targets):
+            raise InputError(
+                f"The target, {target!r}, is in a group.", "Take it out of the groups file."
+            )
+        reserved = [*self.targets, *self.offsets, *self.roles.values()]
+        names = self.choice.apply(self.sheet, reserved, vouched_for=grouped)
+        if file:
+            file = _on_offer(file, set(names), wanted)
+            if wanted.ungrouped == "drop" and (loose := [n for n in names if n not in grouped]):
+                point_out(f"Left out as in no group: {listing(loose)}.")
+                names = [name for name in names if name in grouped]
+        independent = not (self.sampling.cluster or self.sampling.time)
+        if independent and (repeating := self.choice.repeating_ids(self.sheet, names)):
+            point_out(
+                f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
+                "If rows that share one are related, the losses shown are too low: use `clusters=`."
+            )
+        X = feature_columns(self.sheet, {name: name for name in names}, self._text)
+        return X, wanted.penalty(file, names)
+
+    def sample(self, X: Columns, family: str | None) -> tuple[Sample, str]:
+        """And its family, which unless given follows from the targets."""
+        sheet, text, remedy = self.sheet, self._text, "Or use `categorical=`."
+        targets = {
+            name: sheet.text(name) if name in text else sheet.values(name, remedy)
+            for name in self.targets
+        }
+        y: Any = targets
+        if len(targets) == 1:
+            y = targets[self.targets[0]]
+            family = family or default_family(y)
+        elif (family := family_for(family or "gaussian", y)) != "multi-task":
+            raise InputError("Only least squares takes several targets.", "Drop `family=`.")
+        read = self.sampling.sampling(sheet)
+        rows = read.get("weights"), offsets_in(sheet, self.offsets), read.get("clusters")
+        return Sample.checked(X, y, family, *rows, read.get("time")), family
+
+    @property
+    def _text(self) -> set[str]:
+        return set(find_all(self.sheet, self.choice.categorical))
 
 
-def training_columns(
-    sheet: Sheet,
-    target: str,
-    reserved: Mapping[str, str | None],
-    choice: ColumnChoice,
-    file: GroupsFile | None,
-) -> tuple[Columns, Array, Penalty]:
-    """The features, the target and the penalty. `reserved` has the columns with other roles."""
-    groups = read_groups(file.path, sheet) if file else {}
-    grouped = {name for members in groups.values() for name in members}
-    if target in grouped:
-        raise InputError(
-            f"The target, {target!r}, is in a group.", "Take it out of the groups file."
-        )
-    names = choice.apply(sheet, reserved.values(), vouched_for=grouped)
-    penalty: Penalty = L1()
-    if file:
-        on_offer = set(names)
-        kept = {group: [n for n in members if n in on_offer] for group, members in groups.items()}
-        if not any(kept.values()):
-            raise InputError(f"Every column that {file.path} names has been left out.")
-        penalty = GroupL2(
-            {g: members for g, members in kept.items() if members}, None, file.ungrouped
-        )
-        if file.ungrouped == "drop" and (loose := [name for name in names if name not in grouped]):
-            point_out(f"Left out as in no group: {listing(loose)}.")
-            names = [name for name in names if name in grouped]
-    text = set(find_all(sheet, choice.categorical))
-    y = sheet.text(target) if target in text else sheet.values(target, "Or use `categorical=`.")
-    X = feature_columns(sheet, {name: name for name in names}, text)
-    if not reserved["clusters"] and (repeating := choice.repeating_ids(sheet, names)):
-        point_out(
-            f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
-            "If rows that share one are related, the losses shown are too low: use `clusters=`."
-        )
-    return X, y, penalty
+def _on_offer(file: GroupsFile, names: set[str], wanted: PenaltyChoice) -> GroupsFile:
+    kept = {group: [n for n in members if n in names] for group, members in file.members.items()}
+    kept = {group: members for group, members in kept.items() if members}
+    if not kept:
+        raise InputError(f"Every column that {wanted.groups} names has been left out.")
+    return GroupsFile(kept, file.weights and {group: file.weights[group] for group in kept})
+
+
+def offsets_in(sheet: Sheet, names: Sequence[str]) -> Floats | None:
+    """Rows × the columns named, if any."""
+    columns = [as_finite(sheet.values(name, ""), name) for name in names]
+    return np.column_stack(columns) if columns else None
 
 
 def feature_columns(

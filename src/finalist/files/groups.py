@@ -1,27 +1,108 @@
-"""A file of groups: one row for each group and feature."""
+"""Files of groups, and of the links between them."""
 
 import os
+from dataclasses import dataclass
+from pathlib import Path
 
-from finalist.errors import CellError, InputError, listing
+from finalist.arrays import as_finite
+from finalist.errors import CellError, InputError, listing, point_out
+from finalist.files.delimited import decoded
 from finalist.files.reading import read_sheet
-from finalist.files.sheet import Sheet
+from finalist.files.sheet import Sheet, find_name
 
 
-def read_groups(path: str | os.PathLike[str], data: Sheet) -> dict[str, list[str]]:
-    """From each group's name to its columns in `data`. A row that repeats counts once."""
+@dataclass(frozen=True)
+class GroupsFile:
+    members: dict[str, list[str]]
+    """From each group's name to its columns in the data."""
+    weights: dict[str, float] | None = None
+
+
+def read_groups(path: str | os.PathLike[str], data: Sheet) -> GroupsFile:
+    """A table with a row for each group and feature, or a GMT file. A repeat counts once."""
+    if Path(path).suffix.lower() == ".gmt":
+        return GroupsFile(_read_gene_sets(path, data))
     sheet = read_sheet(path, examples=False)
-    try:
-        columns = sheet.find("group"), sheet.find("feature")
-    except InputError:
-        raise InputError(
-            f"{sheet.path} must have the columns 'group' and 'feature'; "
-            f"it has {listing(sheet.columns)}."
-        ) from None
+    columns = _required(sheet, "group", "feature", "Name a file of gene sets NAME.gmt.")
     groups: dict[str, dict[str, None]] = {}
     with sheet.locating():
         for row, (group, feature) in enumerate(zip(*map(sheet.text, columns), strict=True)):
             try:
-                groups.setdefault(group, {})[data.find(feature)] = None
+                groups.setdefault(str(group), {})[data.find(feature)] = None
             except InputError as error:
                 raise CellError(row, columns[1], error.problem, error.remedy) from None
-    return {group: list(features) for group, features in groups.items()}
+        weights = _weights(sheet, columns[0])
+    return GroupsFile({group: list(features) for group, features in groups.items()}, weights)
+
+
+def read_parents(path: str | os.PathLike[str], nodes: list[str]) -> dict[str, list[str]]:
+    """From a table with a row for each child and parent. A root's parent is left empty."""
+    sheet = read_sheet(path, examples=False)
+    columns, known = _required(sheet, "child", "parent"), dict.fromkeys(nodes)
+    parents: dict[str, list[str]] = {}
+    with sheet.locating():
+        for row, cells in enumerate(zip(*map(sheet.cells, columns), strict=True)):
+            names = []
+            for column, cell in zip(columns, cells, strict=True) if cells[1] else ():
+                try:
+                    names.append(find_name(str(cell), known, "There is no feature or group"))
+                except InputError as error:
+                    raise CellError(row, column, error.problem, error.remedy) from None
+            if names:
+                parents.setdefault(names[0], []).append(names[1])
+    return parents
+
+
+def _required(sheet: Sheet, first: str, second: str, remedy: str = "") -> tuple[str, str]:
+    try:
+        return sheet.find(first), sheet.find(second)
+    except InputError:
+        raise InputError(
+            f"{sheet.path} must have the columns {first!r} and {second!r}; "
+            f"it has {listing(sheet.columns)}.",
+            remedy,
+        ) from None
+
+
+def _weights(sheet: Sheet, group_column: str) -> dict[str, float] | None:
+    column = next((name for name in sheet.columns if name.casefold() == "weight"), None)
+    if column is None:
+        return None
+    weights: dict[str, float] = {}
+    values = as_finite(sheet.values(column, ""), column).tolist()
+    for row, (group, weight) in enumerate(zip(sheet.text(group_column), values, strict=True)):
+        if weights.setdefault(str(group), weight) != weight:
+            problem = f"{str(group)!r} has the weight {weights[group]:g} on an earlier row."
+            raise CellError(row, column, problem, "Give a group the same weight on each row.")
+    return weights
+
+
+def _read_gene_sets(path: str | os.PathLike[str], data: Sheet) -> dict[str, list[str]]:
+    """Such files serve many studies, so members that the data lack are passed over."""
+    text = decoded(Path(path).read_bytes())
+    if text is None:
+        raise InputError(f"{path} is not a text file.")
+    spelling = {name.casefold(): name for name in data.columns}
+    sets: dict[str, list[str]] = {}
+    unknown: dict[str, None] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        name, *rest = (cell.strip().strip('"').strip() for cell in line.split("\t"))
+        if not (name or any(rest)):
+            continue
+        if not (name and any(rest[1:])):
+            raise InputError(
+                f"{path}, line {number}: a GMT line has a name, a description and one or more "
+                "members, with tabs between."
+            )
+        if name in sets:
+            raise InputError(f"{path}, line {number}: an earlier set is named {name!r} too.")
+        found = {m: m if m in data.columns else spelling.get(m.casefold()) for m in rest[1:] if m}
+        unknown.update((member, None) for member, column in found.items() if column is None)
+        sets[name] = list(dict.fromkeys(column for column in found.values() if column))
+    kept = {name: members for name, members in sets.items() if members}
+    if not kept:
+        raise InputError(f"No member of any set in {path} is a column of {data.path}.")
+    if unknown:
+        emptied = f" That empties {len(sets) - len(kept):,} of the sets." * (len(kept) < len(sets))
+        point_out(f"{path}: left out as not in {data.path}: {listing(unknown)}.{emptied}")
+    return kept

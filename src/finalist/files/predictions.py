@@ -1,25 +1,27 @@
 """A saved model's predictions for the rows of a file."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
 from finalist.errors import InputError, listing
-from finalist.files.features import feature_columns
-from finalist.files.roles import ColumnChoice
+from finalist.files.features import feature_columns, offsets_in
+from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import chances_of, family_named, labels_of
 from finalist.models.sparse.linear import LinearModel
 
 
-def predictions_for(model: LinearModel, sheet: Sheet, choice: ColumnChoice) -> pl.DataFrame:
+def predictions_for(
+    model: LinearModel, sheet: Sheet, choice: ColumnChoice, offsets: Sequence[str]
+) -> pl.DataFrame:
     """The file's ids, a prediction, and for classes each one's probability."""
-    if model.needs_offset:
-        raise InputError("This model needs an offset for each row.", "Apply it from Python.")
     sources = _sources(sheet, model.encoding, {*choice.offered(sheet), *choice.ids(sheet)})
     with sheet.locating(sources):
-        predictor = model.predictor(feature_columns(sheet, sources, model.encoding.levels, ""))
+        X = feature_columns(sheet, sources, model.encoding.levels, "")
+        predictor = model.predictor(X, offsets_in(sheet, find_all(sheet, offsets)))
     columns: dict[str, Any] = {name: sheet.columns[name].cells for name in choice.ids(sheet)}
     if model.classes is None:
         names = (

@@ -11,13 +11,11 @@ from finalist.errors import InputError
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.linear import LinearModel, ModelGroups
 from finalist.models.sparse.objective import Objective
-from finalist.models.sparse.penalties.blocks import L1, GroupL2, GroupMCP, GroupSCAD, LatentGroupL2
+from finalist.models.sparse.penalties.catalogue import PENALTIES
 from finalist.models.sparse.tuning import HoldOut, SparseFit, Tuning
 from finalist.selection.result import Candidate, Selection
 
-_PENALTIES: dict[str, Any] = {
-    kind.__name__: kind for kind in (L1, GroupL2, GroupMCP, GroupSCAD, LatentGroupL2)
-}
+_PENALTIES: dict[str, Any] = {kind.__name__: kind for kind in PENALTIES.values()}
 
 
 def to_record(fit: SparseFit) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -5,6 +5,8 @@ import math
 from dataclasses import asdict, is_dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from finalist.selection.result import Selection
 
 if TYPE_CHECKING:
@@ -27,10 +29,14 @@ def fit_summary(fit: "SparseFit", selection: Selection, target: str) -> dict[str
         "family": model.family,
         "classes": None if model.classes is None else model.classes.tolist(),
         "training_rows": fit.rows,
-        "alpha": fit.alpha,
+        "outputs": model.outputs,
+        "penalty": type(fit.objective.penalty).__name__,
+        fit.objective.penalty.scale.name: fit.alpha,
         "gap": fit.gap,
-        "intercept": model.intercept,
+        "intercept": np.asarray(model.intercept).tolist(),
+        "exact": fit.exact,
         "groups": model.kept(),
+        "stability": fit.stability_by_name(),
     }
 
 

@@ -1,10 +1,16 @@
 """A sparse fit in plain sentences, then its coefficients."""
 
+from typing import Any
+
+import numpy as np
+
 from finalist.errors import printable
-from finalist.models.sparse.tuning import NO_FEATURES, SparseFit
+from finalist.models.sparse.tuning import NO_FEATURES, UNPENALISED, SparseFit
 from finalist.report.figures import Figures, aligned, counted
 from finalist.report.selection_text import bound_sentence, guarantee_lines
 from finalist.selection.result import Selection
+
+_OFTEN = 0.5
 
 
 def fit_text(fit: SparseFit, selection: Selection, target: str) -> str:
@@ -12,31 +18,46 @@ def fit_text(fit: SparseFit, selection: Selection, target: str) -> str:
     kept = fit.model.kept()
     evidence = fit.holdout.selection if fit.holdout else selection
     paragraphs = [
-        [_summary(fit, len(kept), target), *_cross_validation(selection), *_new_data(fit)],
+        [
+            *_summary(fit, kept, target),
+            *_cross_validation(fit, selection),
+            *_new_data(fit, selection),
+        ],
+        _stability(fit),
         _coefficients(fit, kept),
         guarantee_lines(evidence),
     ]
-    return "\n\n".join("\n".join(lines) for lines in paragraphs)
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def _summary(fit: SparseFit, kept: int, target: str) -> str:
+def _summary(fit: SparseFit, kept: dict[str, dict[str, Any]], target: str) -> list[str]:
     model = fit.model
     groups = len(model.groups.names)
     noun = "feature" if groups == len(model.groups.features) else "group"
     outcome = printable(target)
-    if model.classes is not None:
+    if model.family == "binomial" and model.classes is not None:
         outcome = f"the log-odds that {outcome} is {printable(str(model.classes[1]))}"
-    return (
-        f"Kept {kept:,} of {counted(groups, noun)} to predict {outcome}, "
+    elif model.family == "multinomial":
+        outcome = f"a score for each class of {outcome}"
+    elif model.family == "poisson":
+        outcome = f"the logarithm of the mean of {outcome}"
+    lines = [
+        f"Kept {len(kept):,} of {counted(groups, noun)} to predict {outcome}, "
         f"fitted on {counted(fit.rows, 'row')}."
-    )
+    ]
+    if fit.exact:
+        lines.append("No subset of that size fits these rows better: branch and bound proved it.")
+    elif fit.exact is not None:
+        lines.append("A local search found this subset; another of its size may fit better.")
+    return lines
 
 
-def _cross_validation(selection: Selection) -> list[str]:
+def _cross_validation(fit: SparseFit, selection: Selection) -> list[str]:
     figures, null = Figures.of(selection), selection.candidates[0].estimate
     lines = [
         f"Its cross-validated {selection.measure} is {figures.level(selection.estimate)}, "
-        f"against {figures.level(null)} with no features{_saving(selection.estimate, null)}."
+        f"against {figures.level(null)} with {_baseline(selection)}"
+        f"{_saving(selection.estimate, null)}."
     ]
     if selection.pick != selection.best:
         least = min(candidate.estimate for candidate in selection.candidates)
@@ -50,21 +71,30 @@ def _cross_validation(selection: Selection) -> list[str]:
         )
     if NO_FEATURES in selection.contenders:
         lines.append("These rows do not show that the features help: using none could be best.")
-    if selection.index == len(selection.candidates) - 1:
+    if UNPENALISED in selection.contenders:
+        lines.append("These rows do not show that any but the unpenalised features help.")
+    if selection.index == len(selection.candidates) - 1 and fit.exact is None:
         lines.append("The weakest penalty tried did best, so these rows may need no penalty.")
+    elif selection.index == len(selection.candidates) - 1 and not fit.model.groups.kept.all():
+        lines.append("The largest subset tried did best: raise --max-size.")
     return lines
 
 
-def _new_data(fit: SparseFit) -> list[str]:
+def _new_data(fit: SparseFit, path: Selection) -> list[str]:
     if fit.holdout is None:
         return ["For a bound on new data, keep some rows out of training: --holdout 0.2."]
     selection, null = fit.holdout
     figures = Figures.of(selection)
     return [
         f"On {counted(selection.rows, 'row')} held out, it is {figures.level(selection.estimate)}, "
-        f"against {figures.level(null)} with no features{_saving(selection.estimate, null)}.",
+        f"against {figures.level(null)} with {_baseline(path)}{_saving(selection.estimate, null)}.",
         bound_sentence(selection, figures),
     ]
+
+
+def _baseline(path: Selection) -> str:
+    name = path.candidates[0].name
+    return name if name == NO_FEATURES else f"only the {name}"
 
 
 def _saving(loss: float, null: float) -> str:
@@ -73,13 +103,38 @@ def _saving(loss: float, null: float) -> str:
     return f" ({abs(1 - loss / null):.0%} {'less' if loss < null else 'more'})"
 
 
-def _coefficients(fit: SparseFit, kept: dict[str, dict[str, float]]) -> list[str]:
-    rows = [["coefficient", "feature"], [f"{fit.model.intercept:.5g}", "(intercept)"]]
+def _stability(fit: SparseFit) -> list[str]:
+    """The groups kept, and any others that the subsamples often keep."""
+    names, _, starts, kept = fit.model.groups
+    shares = fit.stability
+    if shares is None or not len(shown := np.flatnonzero(kept | (shares >= _OFTEN))):
+        return []
+    rows = [["kept in", "features", "group"]]
+    for group in shown[np.argsort(-shares[shown], kind="stable")].tolist():
+        name = printable(names[group]) + ("" if kept[group] else " (not in this model)")
+        rows.append([f"{shares[group]:.0%}", f"{starts[group + 1] - starts[group]:,}", name])
+    return [*aligned(rows), "How often each is kept when the fit is repeated on half of the rows."]
+
+
+def _coefficients(fit: SparseFit, kept: dict[str, dict[str, Any]]) -> list[str]:
+    """A feature that is in several groups stands under the first."""
+    model = fit.model
+    headings = [printable(name) for name in model.outputs or ["coefficient"]]
+    rows = [[*headings, "feature"], [*_numbers(model.intercept), "(intercept)"]]
+    seen: set[str] = set()
     for group, coefs in kept.items():
         alone = list(coefs) == [group]
         if not alone:
-            rows.append(["", f"{printable(group)}:"])
+            rows.append([*[""] * len(headings), f"{printable(group)}:"])
         rows += [
-            [f"{coef:.5g}", "  " * (not alone) + printable(name)] for name, coef in coefs.items()
+            [*_numbers(values), "  " * (not alone) + printable(name)]
+            for name, values in coefs.items()
+            if name not in seen and np.any(values)
         ]
-    return [*aligned(rows), f"In the columns' own units, at alpha {fit.alpha:.4g}."]
+        seen.update(coefs)
+    scale = fit.objective.penalty.scale.name
+    return [*aligned(rows), f"In the columns' own units, at {scale} {fit.alpha:.4g}."]
+
+
+def _numbers(values: Any) -> list[str]:
+    return [f"{value:.5g}" for value in np.atleast_1d(values).tolist()]

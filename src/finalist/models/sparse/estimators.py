@@ -142,9 +142,7 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         self.coef_, self.intercept_ = model.coefs.T, model.intercept
         self.features_, self.groups_ = list(model.encoding.features), model.kept()
         self.alpha_, self.gap_ = fit.alpha, fit.gap
-        self.stability_ = None
-        if fit.stability is not None:
-            self.stability_ = dict(zip(model.groups.names, fit.stability.tolist(), strict=True))
+        self.stability_ = fit.stability_by_name()
         self.selection_ = fit.selection
         self.holdout_ = fit.holdout.selection if fit.holdout else None
         self.n_features_in_ = len(model.encoding.columns)

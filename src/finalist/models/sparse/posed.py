@@ -70,7 +70,7 @@ class Posed:
             warnings.warn(
                 f"The solver stalled{where} at {missed} of {len(shortfalls)} values of "
                 f"{self.objective.penalty.scale.name}. The worst {measure} is "
-                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. Raise max_gap, penalise "
+                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. Raise `max_gap=`, penalise "
                 "more, or standardize the columns.",
                 ConvergenceWarning,
                 stacklevel=4,

@@ -76,6 +76,11 @@ class SparseFit:
     exact: bool | None = None
     """For a best subset, whether it is proved to be the best of its size."""
 
+    def stability_by_name(self) -> dict[str, float] | None:
+        if self.stability is None:
+            return None
+        return dict(zip(self.model.groups.names, self.stability.tolist(), strict=True))
+
 
 def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFit:
     """Fit at the given α, or at the one that cross-validation picks."""
@@ -148,7 +153,14 @@ def _model(fitter: Fitter, solution: "Solution") -> LinearModel:
 
 
 def _stability(fitter: Fitter, route: Floats, halves: list[Integers]) -> Floats | None:
-    kept = [fitter.kept(fitter.on(rows).solve(route, " on a subsample"))[-1] for rows in halves]
+    kept, refusals = [], []
+    for rows in halves:
+        try:
+            kept.append(fitter.kept(fitter.on(rows).solve(route, " on a subsample"))[-1])
+        except InputError as error:  # half of the rows may lack a class
+            refusals.append(error.problem)
+    if refusals:
+        point_out(f"{len(refusals)} of {len(halves)} subsamples are left out. {refusals[0]}")
     return np.mean(kept, axis=0) if kept else None
 
 

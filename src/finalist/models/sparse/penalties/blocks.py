@@ -70,7 +70,7 @@ class _BlockPenalty(Penalty):
 
 @dataclass(frozen=True)
 class L1(_BlockPenalty):
-    """The lasso: Σ ω |β|, with ω = 1 unless `weights` gives one for each column.
+    """The lasso: Σ ω |β|, with ω = 1 unless `weights` gives one for each column, or some by name.
 
     A text column is kept or dropped as a whole, as a group of its levels; so is a feature's row of
     coefficients where there are several outputs. `ridge` and `positive` are as in `GroupL2`.
@@ -104,7 +104,7 @@ class GroupL2(_Grouped):
         A list of lists of columns (positions or names), or a mapping from names to such lists.
         Without it, each column is a group.
     weights
-        ω for each group, as a list or by name. By default, the square root of its size.
+        ω for each group as a list, or for some by name. By default, the square root of its size.
         A group of weight zero bears no penalty of any kind, and is in every model.
     ungrouped
         Columns in no group are an error, since one of them may give the target away.

@@ -125,13 +125,17 @@ def checked_weights(weights: Weights, names: Sequence[str]) -> Floats | None:
     if weights is None:
         return None
     if isinstance(weights, Mapping):
-        by_name = {str(name): weight for name, weight in weights.items()}
-        if odd := sorted(by_name.keys() ^ set(names)):
-            raise InputError(f"The weights and the groups differ in: {listing(odd)}.")
-        weights = [by_name[name] for name in names]
+        place = {name: position for position, name in enumerate(names)}
+        named = [str(name) for name in weights]
+        for name in [name for name in named if name not in place][:1]:
+            problem = f"There is a weight for {name!r}, but no group or column of that name."
+            raise InputError(problem, suggestion(name, place))
+        values = np.full(len(place), np.nan)
+        values[[place[name] for name in named]] = checked_weights([*weights.values()], named)
+        return values
     if np.shape(weights) != (len(names),):
         raise InputError(f"Give {len(names):,} penalty weights; got shape {np.shape(weights)}.")
     values = as_finite(weights, "weights")
-    if values.min() < 0:
+    if values.min(initial=0) < 0:
         raise InputError(f"The weight of {names[int(values.argmin())]!r} must not be negative.")
     return values

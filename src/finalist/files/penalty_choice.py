@@ -1,0 +1,69 @@
+"""From a command's options and files to a penalty."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from finalist.errors import InputError, point_out
+from finalist.files.groups import GroupsFile, read_parents
+from finalist.files.roles import find_names
+from finalist.models.sparse.penalties.catalogue import PENALTIES
+from finalist.models.sparse.penalties.grouping import Ungrouped
+from finalist.models.sparse.penalties.penalty import Penalty
+
+_NEED_GROUPS = ("group-lasso", "latent", "overlap")
+
+
+@dataclass(frozen=True)
+class PenaltyChoice:
+    name: str | None = None
+    groups: str | os.PathLike[str] | None = None
+    ungrouped: Ungrouped = None
+    tree: str | os.PathLike[str] | None = None
+    unpenalised: Sequence[str] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The penalty's own parameters, where the user gave them."""
+
+    def __post_init__(self) -> None:
+        if self.groups is None and (self.name in _NEED_GROUPS or self.ungrouped):
+            raise InputError("There are no groups.", "Give `groups=`.")
+        if self.groups is not None and self.name == "lasso":
+            raise InputError("The lasso has no use for groups.", "Drop `groups=` or `penalty=`.")
+        if self.tree is None and self.name == "tree":
+            raise InputError("There is no tree.", "Give `tree=`.")
+        if self.tree is not None and self.name not in (None, "tree"):
+            raise InputError("Only the tree penalty uses a tree.", "Drop `tree=` or `penalty=`.")
+
+    def penalty(self, file: GroupsFile | None, columns: list[str]) -> Penalty:
+        """`file` names none but these `columns`."""
+        name = self.name or self._default(file)
+        kind, settings = PENALTIES[name], dict(self.settings)
+        for setting in settings.keys() - {each.name for each in fields(kind)}:
+            option = "non_negative" if setting == "positive" else setting
+            remedy = f"Drop `{option}=`, or change `penalty=`."
+            raise InputError(f"The {name} penalty has no such setting.", remedy)
+        nodes = columns
+        if file:
+            grouped = {column for members in file.members.values() for column in members}
+            loose = [column for column in columns if column not in grouped]
+            nodes = [*file.members, *(loose if self.ungrouped == "keep" else ())]
+            settings |= {"groups": file.members, "ungrouped": self.ungrouped}
+        if self.tree is not None:
+            settings["parents"] = read_parents(self.tree, nodes)
+        free = find_names(self.unpenalised, nodes, f"There is no {'group' if file else 'feature'}")
+        weights = {**((file and file.weights) or {}), **dict.fromkeys(free, 0.0)}
+        return kind(weights=weights or None, **settings)  # type: ignore[no-any-return]
+
+    def _default(self, file: GroupsFile | None) -> str:
+        if self.tree is not None or file is None:
+            return "lasso" if self.tree is None else "tree"
+        homes = Counter(column for members in file.members.values() for column in members)
+        if not (shared := sum(count > 1 for count in homes.values())):
+            return "group-lasso"
+        point_out(
+            f"The groups overlap, in {shared:,} of {len(homes):,} features, so this is the latent "
+            "group lasso: it keeps a union of groups."
+        )
+        return "latent"
