@@ -12,7 +12,6 @@ from finalist.arrays import Floats
 from finalist.solver.compiled import interface, kernel, leaf
 
 _LEAST_VARIANCE = 1e-12  # keeps a Newton step finite when every row is fitted with certainty
-_SLACK = 1 + 1e-6  # keeps p − p² positive in single precision
 
 
 class Slopes(NamedTuple):
@@ -135,6 +134,7 @@ class Multinomial(NamedTuple):
 
     def evaluate(self, predictor: Floats, slopes: Slopes) -> float:
         residual, curvature, coupling = slopes
+        slack = 1 + 8 * np.finfo(curvature.dtype).eps  # keeps p − p² positive
         total = 0.0
         for row in range(len(self.weights)):
             weight = self.weights[row]
@@ -146,7 +146,7 @@ class Multinomial(NamedTuple):
             for output in range(len(predictor)):
                 chance = curvature[output, row] / mass
                 residual[output, row] = weight * (self.y[output, row] - chance)
-                curvature[output, row] = weight * (_SLACK * chance + _LEAST_VARIANCE)
+                curvature[output, row] = weight * (slack * chance + _LEAST_VARIANCE)
                 coupling[output, row] = math.sqrt(weight) * chance
             total += weight * (top - own + math.log(mass))
         return total
