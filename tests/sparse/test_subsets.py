@@ -1,7 +1,7 @@
 """Best subsets against enumeration, with each subset fitted by SciPy on its own."""
 
 import tracemalloc
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
@@ -83,7 +83,7 @@ class Case:
 
     def enumerated(self, groups):
         return [
-            min(self.least(sum(some, [])) for some in combinations(groups, size))
+            min(self.least(chain(*some)) for some in combinations(groups, size))
             for size in range(len(groups) + 1)
         ]
 
@@ -172,7 +172,11 @@ def test_the_proof_finds_what_no_swap_can(family, random):
     y = target_for(family, 3 * signal[:, None], random)
     searched = fit_subsets(X, y, L0(exact_up_to=0), family=family, sizes=3)
     proved = fit_subsets(X, y, family=family, sizes=3)
-    assert np.flatnonzero(proved.coefs).tolist() == [0, 1, 2] != np.flatnonzero(searched.coefs).tolist()
+    assert (
+        np.flatnonzero(proved.coefs).tolist()
+        == [0, 1, 2]
+        != np.flatnonzero(searched.coefs).tolist()
+    )
     assert (proved.exact[0], searched.exact[0]) == (True, False)
 
 
@@ -207,6 +211,18 @@ def test_wide_data_give_the_true_columns_on_any_scale(scale, random):
     X[:, ::3] *= scale
     subsets = fit_subsets(X, y * scale, sizes=[6], standardize=False)
     assert np.flatnonzero(subsets.coefs).tolist() == list(range(10, 4000, 700))
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_wide_groups_are_searched_as_narrow_ones_are(form, random):
+    X = random.normal(size=(300, 160)) + random.normal(size=(300, 1))
+    y, groups = random.normal(size=300), np.split(np.arange(160), [40, 75, 80, 120])
+    subsets = fit_subsets(form(X), y, L0(groups, exact_up_to=0), sizes=[1, 4])
+    least = [
+        min(squared_error(X, y, np.concatenate(some)) for some in combinations(groups, size))
+        for size in (1, 4)
+    ]
+    assert squared_errors(X, y, subsets) == pytest.approx(least)
 
 
 def test_no_swap_improves_on_the_search(random):

@@ -12,7 +12,7 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.solver.compiled import kernel, leaf
-from finalist.solver.subsets.elimination import COLLINEAR, eliminate, gain_of_rows
+from finalist.solver.subsets.elimination import COLLINEAR, eliminate, gain_of
 
 _WORK_PER_NODE = 300
 
@@ -99,7 +99,7 @@ def _list(bench: _Bench, groups: Integers, count: int) -> int:
 @leaf
 def _load(bench: _Bench, system: Floats, count: int, pivots: int) -> int:
     """Copy the listed columns' part of `system`, eliminate the first few, and give its width."""
-    targets = system.shape[1] - len(system)
+    targets: int = system.shape[1] - len(system)
     for row in range(count):
         source = system[bench.columns[row]]
         for column in range(row, count):
@@ -115,7 +115,7 @@ def _keep(
     bench: _Bench, system: Floats, ranked: Integers, place: int, out: Floats
 ) -> tuple[float, int]:
     """Eliminate the group at `place` from those before it. Give its gain, and count the columns."""
-    kept = _list(bench, ranked[place : place + 1], np.intp(0))
+    kept = _list(bench, ranked[place : place + 1], 0)
     count = _list(bench, ranked[:place], kept)
     width = _load(bench, system, count, kept)
     for row in range(kept, count):
@@ -125,15 +125,16 @@ def _keep(
             out[home, other] = out[other, home] = bench.system[row, column]
         for target in range(width - count):
             out[home, len(out) + target] = bench.system[row, count + target]
-    return gain_of_rows(bench.system, np.intp(0), kept, count, width), count
+    return gain_of(bench.system[:kept, count:width]), count
 
 
 @leaf
 def _rank(bench: _Bench, system: Floats, groups: Integers, ranked: Integers, gains: Floats) -> None:
     """Sort the groups by what each gains alone. By insertion, as they come nearly in order."""
     for done in range(len(groups)):
-        count = _list(bench, groups[done : done + 1], np.intp(0))
-        gain = gain_of_rows(bench.system, np.intp(0), count, count, _load(bench, system, count, count))
+        count = _list(bench, groups[done : done + 1], 0)
+        width = _load(bench, system, count, count)
+        gain = gain_of(bench.system[:count, count:width])
         place = done
         while place and gains[place - 1] > gain:
             gains[place] = gains[place - 1]
@@ -147,11 +148,11 @@ def _rank(bench: _Bench, system: Floats, groups: Integers, ranked: Integers, gai
 def _set_ceilings(
     bench: _Bench, system: Floats, ranked: Integers, gained: float, ceilings: Floats
 ) -> None:
-    count = _list(bench, ranked, np.intp(0))
+    count = _list(bench, ranked, 0)
     width = _load(bench, system, count, count)
     stop = 0
     for place in range(len(ranked)):
         first = stop
         stop += bench.starts[ranked[place] + 1] - bench.starts[ranked[place]]
-        gained += gain_of_rows(bench.system, first, stop, count, width)
+        gained += gain_of(bench.system[first:stop, count:width])
         ceilings[place] = gained

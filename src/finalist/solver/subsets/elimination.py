@@ -33,12 +33,12 @@ def eliminate(system: Floats, size: int, width: int, pivots: int, floors: Floats
 
 
 @leaf
-def gain_of_rows(system: Floats, first: int, stop: int, size: int, width: int) -> float:
-    """How far these eliminated rows lower the quadratic: half the squares of their U⁻ᵀC."""
+def gain_of(eliminated: Floats) -> float:
+    """How far some rows of U⁻ᵀC lower the quadratic: by half their sum of squares."""
     total = 0.0
-    for row in range(first, stop):
-        for column in range(size, width):
-            total += system[row, column] ** 2
+    for row in range(len(eliminated)):
+        for target in range(eliminated.shape[1]):
+            total += eliminated[row, target] ** 2
     return total / 2
 
 
@@ -64,4 +64,4 @@ def minimise(rows: Floats, pulls: Floats, columns: Integers, coefs: Floats) -> f
             for column in range(row + 1, size):
                 rest -= system[row, column] * coefs[target, column]
             coefs[target, row] = rest / system[row, row] if system[row, row] > 0 else 0.0
-    return gain_of_rows(system, np.intp(0), size, size, size + targets)
+    return gain_of(system[:, size:])

@@ -9,10 +9,9 @@ from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.compiled import kernel
 from finalist.solver.design import Design
 from finalist.solver.subsets.elimination import COLLINEAR, eliminate
-from finalist.solver.subsets.stock import fill_bands
+from finalist.solver.subsets.stock import WIDEST_LOOPED, fill_bands
 
 _FEWEST_GROUPS = 3
-_WIDEST_BANDS = 32
 _CHUNK_CELLS = 2**16
 _MODERATE = 1e12  # single precision holds columns of this length, and of its inverse
 
@@ -44,7 +43,7 @@ def _bands(design: Design, blocks: Blocks) -> Floats:
     """As `Stock.bands`, for all the features; only the diagonal where more would be dear."""
     features, starts = blocks
     widest = int(np.diff(starts).max())
-    if design.sparse or not 1 < widest <= _WIDEST_BANDS:
+    if design.sparse or not 1 < widest <= WIDEST_LOOPED:
         return design.lengths[None, features] ** 2
     step = max(_CHUNK_CELLS // (widest * len(design.weights)), 1)
     bands = []

@@ -1,4 +1,4 @@
-"""Least squares, where the objective is a quadratic and a few rows of its Hessian give every fit."""
+"""Least squares, where the objective is a quadratic: a few rows of its Hessian give a fit."""
 
 from collections.abc import Sequence
 

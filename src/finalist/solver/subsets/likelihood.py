@@ -41,7 +41,7 @@ class Likelihood:
             reach = float(np.abs(change).max())
             # The quadratic misjudges the gain by about this share of it.
             if gain * min(reach, 1.0) <= self.margin / 10:
-                unbounded = reach > _ENDLESS_REACH and not self.shortlist.ridge
+                unbounded = reach > _ENDLESS_REACH
                 return Fit(support, columns, coefs + step, objective - gain, 0.0, unbounded)
             for _ in range(_MOST_HALVINGS):
                 trial = predictor + change, coefs + step

@@ -13,15 +13,13 @@ from finalist.solver.problem import Problem, Solution
 from finalist.solver.subsets.fits import Fit, Fitting, side_by_side
 from finalist.solver.subsets.least_squares import LeastSquares
 from finalist.solver.subsets.likelihood import Likelihood
-from finalist.solver.subsets.proof import ByElimination, ByRefitting, Prover
+from finalist.solver.subsets.proof import prover_for
 from finalist.solver.subsets.search import Search
 from finalist.solver.subsets.shortlist import Shortlist
 
 _FEW_CELLS = 2**17  # with no more, a shortlist saves nothing
 _FIRST_COLUMNS = 64
 _LARGEST_DEFAULT = 50
-_EXACT_BY_ELIMINATION, _EXACT_BY_REFITTING = 40, 15
-_MOST_ELIMINATION_CELLS = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,26 +60,21 @@ class BestSubsets:
 
     def _search(self, search: Search, sizes: Integers) -> Flags:
         """Whether each size is proved. Proofs go up the sizes, until one runs out of work."""
-        fitting, shortlist = search.fitting, search.fitting.shortlist
-        problem = fitting.problem
-        cells = len(self.blocks.features) ** 2 * max(len(search.best), 8)
-        eliminates = isinstance(fitting, LeastSquares) and cells <= _MOST_ELIMINATION_CELLS
-        default = _EXACT_BY_ELIMINATION if eliminates else _EXACT_BY_REFITTING
-        proving = self._groups <= (default if self.exact_up_to is None else self.exact_up_to)
-        if proving or len(self.blocks.features) * len(problem.design.weights) <= _FEW_CELLS:
+        problem, shortlist = search.fitting.problem, search.fitting.shortlist
+        features = len(self.blocks.features)
+        prover = prover_for(search, features)
+        proving = self._groups <= (prover.limit if self.exact_up_to is None else self.exact_up_to)
+        if proving or features * len(problem.design.weights) <= _FEW_CELLS:
             shortlist.admit_all()
         else:
             shortlist.admit_leaders(problem.null.slopes.residual[None], _FIRST_COLUMNS)
         search.run()
-        exact = np.zeros(len(search.best), bool)
-        if proving:
-            prover: Prover = ByElimination(search, fitting) if eliminates else ByRefitting(search)
-            for size in np.unique(sizes[sizes > 0]).tolist():
-                if not prover.prove(size):
-                    search.run()  # the unproved sizes may gain from what the proofs found
-                    break
-                exact[size] = True
-        exact[0] = True
+        exact = np.arange(len(search.best)) == 0
+        for size in np.unique(sizes[sizes > 0]).tolist() if proving else []:
+            exact[size] = prover.prove(size)
+            if not exact[size]:
+                search.run()  # the other sizes may gain from what the proofs found
+                break
         return exact
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.solver.compiled import inner, kernel, leaf
-from finalist.solver.subsets.elimination import COLLINEAR, eliminate, gain_of_rows
+from finalist.solver.subsets.elimination import COLLINEAR, eliminate, gain_of
 from finalist.solver.vectors import add_multiple, assign, dot
 
 Move: TypeAlias = tuple[float, int, int]
@@ -54,7 +54,7 @@ def best_moves(
     for leaving in support[1:]:
         first = stop
         stop += starts[leaving + 1] - starts[leaving]
-        cost = gain_of_rows(along, first, stop, np.intp(0), len(pulls))
+        cost = gain_of(along[first:stop])
         if cost < deletion[0]:
             deletion = (cost, leaving, 0)
         if swaps:
@@ -151,7 +151,7 @@ def _best_entry(
                 for target in range(targets):
                     scratch[row, size + target] = pulls[target, first + row]
             eliminate(scratch, size, size + targets, size, floors[first:])
-            gain = gain_of_rows(scratch, np.intp(0), size, size, size + targets)
+            gain = gain_of(scratch[:size, size : size + targets])
         elif bands[0, first] > floors[first]:
             for target in range(targets):
                 gain += pulls[target, first] ** 2

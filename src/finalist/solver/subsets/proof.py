@@ -1,7 +1,9 @@
 """Prove that a search's fit of some size is the best there is, or find the one that is."""
 
+from functools import cached_property
 from typing import Protocol
 
+from finalist.arrays import Floats
 from finalist.solver.subsets.branching import best_of_size
 from finalist.solver.subsets.fits import Fit, Support
 from finalist.solver.subsets.least_squares import LeastSquares
@@ -9,20 +11,39 @@ from finalist.solver.subsets.search import Search
 
 _MOST_WORK = 3e8  # multiplications for one size: a fraction of a second, so Ctrl-C is soon seen
 _MOST_FITS = 2000
+_MOST_CELLS, _FEWEST_LEVELS = 2**23, 8
 
 
 class Prover(Protocol):
-    """The shortlist must hold every group."""
+    limit: int
+    """With more groups than this, a proof is not worth trying unless the user asks."""
 
     def prove(self, size: int) -> bool:
-        """Offer the search anything better; False if the work ran out first."""
+        """Offer the search anything better; False if the work ran out first.
+
+        The shortlist must hold every group.
+        """
 
 
-class ByElimination:
+def prover_for(search: Search, features: int) -> Prover:
+    """Elimination is far quicker, but holds a Gram matrix for each level of its tree."""
+    cells = features**2 * max(len(search.best), _FEWEST_LEVELS)
+    if isinstance(search.fitting, LeastSquares) and cells <= _MOST_CELLS:
+        return _ByElimination(search, search.fitting)
+    return _ByRefitting(search)
+
+
+class _ByElimination:
     """For least squares, all inside one kernel."""
 
+    limit = 40
+
     def __init__(self, search: Search, fitting: LeastSquares) -> None:
-        self._search, self._fitting, self._system = search, fitting, fitting.system()
+        self._search, self._fitting = search, fitting
+
+    @cached_property
+    def _system(self) -> Floats:
+        return self._fitting.system()
 
     def prove(self, size: int) -> bool:
         fitting = self._fitting
@@ -34,21 +55,26 @@ class ByElimination:
         return finished
 
 
-class ByRefitting:
-    """For any family: no subset fits better than a set that holds it.
+class _ByRefitting:
+    """For any family: no subset fits better than a set that holds it."""
 
-    Groups are kept or shut out in one order, the most needed first, so that the sizes share their fits.
-    """
+    limit = 15
 
     def __init__(self, search: Search) -> None:
-        self._search, fitting = search, search.fitting
-        self._whole = fitting.fit(tuple(range(len(fitting.shortlist.starts) - 1)), None)
-        self._fits = {self._whole.support: self._whole}
-        self._order = tuple(sorted(self._whole.support[1:], key=self._objective_without)[::-1])
+        self._search = search
+        self._fits: dict[Support, Fit] = {}
+
+    @cached_property
+    def _order(self) -> Support:
+        """The most needed group first. It is the same at every size, so that they share fits."""
+        every = tuple(range(len(self._search.fitting.shortlist.starts) - 1))
+        whole = self._fit(every, None)
+        without = {g: self._fit(every[:g] + every[g + 1 :], whole).objective for g in every[1:]}
+        return tuple(sorted(without, key=without.__getitem__, reverse=True))
 
     def prove(self, size: int) -> bool:
         # Each node has kept some groups, has ruled on the first few, and knows a fit nearby.
-        nodes: list[tuple[Support, int, Fit]] = [((0,), 0, self._whole)]
+        nodes: list[tuple[Support, int, Fit | None]] = [((0,), 0, None)]
         while nodes and len(self._fits) < _MOST_FITS:
             kept, decided, near = nodes.pop()
             still_open = self._order[decided:] if len(kept) <= size else ()
@@ -59,11 +85,7 @@ class ByRefitting:
                 nodes += [(kept, decided + 1, fit), ((*kept, still_open[0]), decided + 1, fit)]
         return not nodes
 
-    def _objective_without(self, group: int) -> float:
-        support = self._whole.support
-        return self._fit(support[:group] + support[group + 1 :], self._whole).objective
-
-    def _fit(self, support: Support, near: Fit) -> Fit:
+    def _fit(self, support: Support, near: Fit | None) -> Fit:
         if support not in self._fits:
             self._fits[support] = self._search.fitting.fit(support, near)
         return self._fits[support]

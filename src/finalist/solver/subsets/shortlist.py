@@ -43,7 +43,7 @@ class Shortlist:
         return np.fromiter(chain.from_iterable(spans), np.int64)
 
     def ridges(self, columns: Integers) -> Floats:
-        return self.ridge * (columns >= self.starts[1])
+        return np.where(columns < self.starts[1], 0.0, self.ridge)
 
     def admit_all(self) -> None:
         self._admit(np.flatnonzero(~self._listed))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from itertools import pairwise
 from operator import iadd
 from typing import Any
 
@@ -11,6 +12,7 @@ from finalist.arrays import Floats, Integers
 from finalist.solver.compiled import kernel
 from finalist.solver.design import Design
 
+WIDEST_LOOPED = 32  # the products within a wider group are a job for BLAS
 _CHUNK_CELLS = 2**17
 _FEWEST_ROWS, _FEWEST_COLUMNS = 256, 4
 
@@ -48,15 +50,17 @@ class Stock:
 
     def bands(self, weights: Floats, starts: Integers, widest: int) -> Floats:
         """At [d, j], the weighted product of columns j and j + d, if they share a group."""
-        if not self._design.sparse:
-            bands = np.zeros((widest, len(self._values)))
+        bands, wide = np.zeros((widest, starts[-1])), widest > WIDEST_LOOPED
+        if not self._design.sparse and not wide:
             fill_bands(self._values, weights, starts[1:], bands)
-            return bands
-        if widest == 1:
-            return np.asarray(self._values.power(2) @ weights)[None]
-        columns = np.arange(starts[-1])
-        others = np.minimum(columns + np.arange(widest)[:, None], columns[-1])
-        return self.pick(columns).products(weights)[columns, others]
+        elif widest == 1:
+            bands[0] = self._values.power(2) @ weights
+        else:
+            for first, stop in pairwise(starts[1:] if wide else starts[[0, -1]]):
+                own = np.arange(stop - first)
+                others = np.minimum(own + np.arange(widest)[:, None], own[-1])
+                bands[:, first:stop] = self.pick(first + own).products(weights)[own, others]
+        return bands
 
 
 class Pick:

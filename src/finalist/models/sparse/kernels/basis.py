@@ -45,7 +45,9 @@ class Basis:
         rows = np.flatnonzero(weights)
         encoding = Encoding.learn(X, columns_read(kernels, X.names).used, rows)
         matrix = _encoded(encoding, X, warn=False)
-        centres, spreads, factors = DenseDesign.of(matrix, weights, centred=True, scaled=True).scaling
+        centres, spreads, factors = DenseDesign.of(
+            matrix, weights, centred=True, scaled=True
+        ).scaling
         for feature in np.flatnonzero(~np.isfinite(spreads))[:1].tolist():
             name = encoding.features[feature]
             raise InputError(f"The values of {name!r} are too large to square.", "Rescale them.")
