@@ -1,8 +1,11 @@
 """Best subsets against abess, on the same list of sizes.
 
 Recovery is the share of the true groups in the subset of the true size, averaged over seeds.
+abess proves nothing, so the race is against the search alone; where the default would prove its
+subsets the best, the time for that is shown too.
 """
 
+import warnings
 from functools import partial
 
 import abess
@@ -10,8 +13,8 @@ import numpy as np
 
 from benchmarks.problems import make_problem
 from benchmarks.timing import interleaved, print_table
-from finalist.models.sparse.penalties.subset import L0
-from finalist.models.sparse.subsets import fit_subsets
+from finalist.errors import DataWarning
+from finalist.models.sparse import L0, fit_subsets
 
 SEEDS = range(100, 110)  # the search was tuned on seeds 0 to 59
 SIGNAL_SPREAD = {"gaussian": np.sqrt(3), "binomial": np.sqrt(12)}
@@ -47,9 +50,9 @@ def make_sample(rows, columns, size, correlation, family, true, seed):
     return X, (random.logistic(size=rows) < signal).astype(float), chosen
 
 
-def ours(X, y, size, family, largest):
+def ours(X, y, size, family, largest, exact_up_to=0):
     groups = None if size == 1 else np.arange(X.shape[1]).reshape(-1, size)
-    return fit_subsets(X, y, L0(groups, max_size=largest), family=family)
+    return fit_subsets(X, y, L0(groups, max_size=largest, exact_up_to=exact_up_to), family=family)
 
 
 def theirs(X, y, size, family, largest):
@@ -64,24 +67,27 @@ def trial(case, seed):
     X, y, chosen = make_sample(*case, seed)
     subsets = ours(X, y, size, family, 2 * true)
     peer_kept = theirs(X, y, size, family, true).coef_.reshape(-1, size).any(axis=1)
-    solvers = [partial(solver, X, y, size, family, 2 * true) for solver in (theirs, ours)]
-    found = peer_kept[chosen].mean(), subsets.kept[true, chosen].mean()
-    return *interleaved(solvers, repeats=3), *found, subsets.exact.all()
+    solvers = theirs, ours, partial(ours, exact_up_to=None)
+    seconds = interleaved([partial(each, X, y, size, family, 2 * true) for each in solvers], 3)
+    proved = ours(X, y, size, family, 2 * true, None).exact.all()
+    return *seconds, proved, peer_kept[chosen].mean(), subsets.kept[true, chosen].mean()
 
 
 def race(case):
     rows, columns, size, correlation, family, true = case
-    peer, own, peer_found, found, proved = np.mean([trial(case, seed) for seed in SEEDS], axis=0)
+    peer, own, proof, proved, peer_found, found = np.mean([trial(case, s) for s in SEEDS], axis=0)
     return (
         f"{rows:,} × {columns:,}, {family}",
         f"0 to {2 * true}" + ("" if size == 1 else f" groups of {size}"),
         correlation,
         f"{peer:.3g} ({peer_found:.0%})",
-        f"{own:.3g} ({found:.0%})" + (", proved" if proved == 1 else ""),
+        f"{own:.3g} ({found:.0%})",
         f"{peer / own:.1f}",
+        f"{proof:.3g}" if proved == 1 else "",
     )
 
 
 def main():
-    header = "problem", "sizes", "columns", "abess, s (recovery)", "finalist, s (recovery)", "ratio"
-    print_table(header, map(race, CASES))
+    timed = "abess, s (recovery)", "finalist, s (recovery)", "ratio", "with proof, s"
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # large subsets separate
+        print_table(("problem", "sizes", "columns", *timed), map(race, CASES))

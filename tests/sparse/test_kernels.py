@@ -12,13 +12,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from finalist.errors import InputError
 from finalist.files.kernel_record import from_record, to_record
-from finalist.models.sparse import tuning
-from finalist.models.sparse.kernels.estimators import (
-    KernelClassifier,
-    KernelRegressor,
-    estimator_of,
-)
-from finalist.models.sparse.kernels.kernel import Kernel
+from finalist.models.sparse import Kernel, KernelClassifier, KernelRegressor, tuning
+from finalist.models.sparse.kernels.estimators import estimator_of
 
 KERNELS = [
     Kernel("linear"),

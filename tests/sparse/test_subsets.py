@@ -12,9 +12,7 @@ from scipy.special import expit, logsumexp, softmax
 from sklearn.linear_model import LogisticRegression
 
 from finalist.errors import DataWarning, InputError
-from finalist.models.sparse import L1, SparseClassifier, SparseRegressor, fit_path
-from finalist.models.sparse.penalties.subset import L0
-from finalist.models.sparse.subsets import fit_subsets
+from finalist.models.sparse import L0, L1, SparseClassifier, SparseRegressor, fit_path, fit_subsets
 from finalist.solver.subsets import method, proof
 from finalist.solver.subsets.search import Search
 
