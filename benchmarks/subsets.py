@@ -16,7 +16,7 @@ from benchmarks.timing import interleaved, print_table
 from finalist.errors import DataWarning
 from finalist.models.sparse import L0, fit_subsets
 
-SEEDS = range(100, 110)  # the search was tuned on seeds 0 to 59
+SEEDS = range(100, 110)  # the search was tuned on seeds below 100
 SIGNAL_SPREAD = {"gaussian": np.sqrt(3), "binomial": np.sqrt(12)}
 CASES = [  # rows, columns, features in a group, correlation, family, true groups
     (100, 20, 1, "AR", "gaussian", 5),

@@ -69,7 +69,7 @@ class BestSubsets:
         else:
             shortlist.admit_leaders(problem.null.slopes.residual[None], _FIRST_COLUMNS)
         search.run()
-        exact = np.arange(len(search.best)) == 0
+        exact: Flags = np.arange(len(search.best)) == 0
         for size in np.unique(sizes[sizes > 0]).tolist() if proving else []:
             exact[size] = prover.prove(size)
             if not exact[size]:
