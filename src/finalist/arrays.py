@@ -93,7 +93,9 @@ def as_numbers(values: Any, column: str | None) -> Floats:
     """`values` as float64, with the first one that is not a number named in the error."""
     array = np.asarray(values)
     if array.dtype.kind in "cmM":
-        raise InputError(f"{column or 'The input'} must hold real numbers, not {array.dtype}.")
+        unsupported = " Complex data not supported." if array.dtype.kind == "c" else ""
+        problem = f"{column or 'The input'} must hold real numbers, not {array.dtype}."
+        raise InputError(problem + unsupported)
     try:
         return array.astype(np.float64, copy=False)
     except (TypeError, ValueError):

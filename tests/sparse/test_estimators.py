@@ -2,14 +2,35 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
+from scipy.special import kl_div
 from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import Lasso
-from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
-from finalist import DataWarning, InputError
-from finalist.models.sparse import L1, GroupL2, SparseClassifier, SparseRegressor, fit_path
+from finalist import ConvergenceWarning, DataWarning, InputError
+from finalist.models.sparse import (
+    L1,
+    GroupL2,
+    LatentGroupL2,
+    SparseClassifier,
+    SparseRegressor,
+    fit_path,
+)
+from finalist.risk.splits import Splits
+from finalist.solver.blocks import follower
+from tests.sparse.reference import FAMILIES, SCATTERED, sample
 
 
 @pytest.fixture
@@ -175,3 +196,104 @@ def test_clusters_reach_the_splits(random):
 def test_a_random_hold_out_is_refused_beside_a_splitter(frame, y):
     with pytest.raises(InputError, match="may undo what your own cv keeps apart"):
         SparseRegressor(L1(), cv=TimeSeriesSplit(), holdout=0.2).fit(frame, y)
+
+
+@pytest.mark.filterwarnings("ignore:There are . folds")
+@pytest.mark.parametrize(
+    "estimator",
+    [SparseRegressor(L1()), SparseClassifier(L1()), SparseRegressor(L1(), family="poisson")],
+    ids=["gaussian", "classes", "poisson"],
+)
+def test_the_checks_of_scikit_learn(estimator):
+    check_estimator(estimator, on_skip=None)
+
+
+def test_in_a_pipeline_and_a_grid_search():
+    X, y = load_iris(return_X_y=True)
+    X = np.column_stack([X, np.random.default_rng(0).normal(size=(150, 20))])
+    chooser = SelectFromModel(SparseClassifier(GroupL2(), alpha=0.1), threshold=1e-12)
+    pipeline = make_pipeline(chooser, SparseClassifier(L1(), alpha=0.01))
+    grid = {"sparseclassifier__penalty": [L1(positive=True, ridge=100), L1()]}
+    search = GridSearchCV(pipeline, grid, cv=3).fit(X, y)
+    assert search.best_params_ == {"sparseclassifier__penalty": L1()}
+    assert {2, 3} <= set(search.best_estimator_[0].get_support(indices=True)) <= {0, 1, 2, 3}
+    assert search.best_score_ > 0.9
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("layout", ["dense", "sparse", "tall"])
+def test_cross_validation_equals_refitting_each_fold(family, layout, random):
+    """Weights and offsets must follow their rows, and tall folds share their moments."""
+    rows = 6000 if layout == "tall" else 90
+    X, y = sample(random, family, rows)
+    X = sparse.csc_array(X * (random.random(X.shape) < 0.4)) if layout == "sparse" else X
+    weights = random.poisson(2, rows)
+    offset = random.normal(size=(rows, 3) if family.startswith("multi") else rows) / 3
+    classes = family.endswith("nomial")
+    folds, penalty = KFold(3, shuffle=True, random_state=0), GroupL2(SCATTERED, [1, 0, 2, 1, 1])
+    kind = SparseClassifier if classes else SparseRegressor
+    model = kind(penalty, family=family, cv=folds, max_gap=1e-9).fit(X, y, weights, offset)
+    fixed, losses = clone(model).set_params(alpha=model.alpha_, max_gap=1e-12), np.empty(rows)
+    for train, test in folds.split(y):
+        fixed.fit(X[train], y[train], weights[train], offset[train])
+        if classes:
+            chances = fixed.predict_proba(X[test], offset[test])
+            losses[test] = ((chances - (y[test, None] == fixed.classes_)) ** 2).sum(axis=1) / 2
+        elif family == "poisson":
+            losses[test] = 2 * kl_div(y[test], fixed.predict(X[test], offset[test]))
+        else:
+            errors = y[test] - fixed.predict(X[test], offset[test])
+            losses[test] = (errors.reshape(len(test), -1) ** 2).mean(axis=1)
+    assert model.selection_.estimate == pytest.approx(np.average(losses, weights=weights), rel=1e-4)
+    assert model.selection_.candidates[0].name == "unpenalised features"
+
+
+def test_a_class_missing_from_a_fold_gets_no_chance_there(random):
+    X, y = sample(random, "multinomial")
+    y[0] = 3
+    chances = []
+
+    def brier(truth, predicted):
+        chances.extend(predicted[truth == 3, 3])
+        return ((predicted - np.eye(4)[truth]) ** 2).sum(axis=1) / 2
+
+    model = SparseClassifier(L1(), loss=brier).fit(X, y)
+    assert chances == [0] * 100
+    assert 0 < model.selection_.estimate < model.selection_.candidates[0].estimate
+    assert model.predict_proba(X)[0, 3] > 0
+
+
+def test_with_time_every_split_predicts_from_the_past(random):
+    """The null model predicts its training rows' mean, and y is the time itself."""
+    time, seen = random.permutation(240) // 2, []
+
+    def recording(truth, predicted):
+        if np.ptp(predicted) == 0:
+            seen.append((truth.min(), truth.max(), round(2 * predicted[0])))
+        return (truth - predicted) ** 2
+
+    model = SparseRegressor(L1(), cv=2, holdout=0.25, loss=recording)
+    model.fit(random.normal(size=(240, 3)), time, time=time)
+    assert set(seen) == {(30, 59, 29), (60, 89, 59), (90, 119, 89)}
+    assert model.holdout_.rows == 60
+    assert any("time" in sentence for sentence in model.holdout_.assumptions)
+
+
+def test_stability_is_the_share_of_half_samples_that_keep_a_group(random, monkeypatch):
+    X, y = sample(random, "gaussian")
+    clusters, halves, draw = np.arange(60) // 3, [], Splits.halves
+    monkeypatch.setattr(Splits, "halves", lambda *given: halves.extend(draw(*given)) or halves)
+    penalty = LatentGroupL2([[0, 1, 2], [2, 3, 4], [4, 5, 6, 7], [7, 8, 9, 10, 11]])
+    model = SparseRegressor(penalty, alpha=0.3, subsamples=9).fit(X, y, clusters=clusters)
+    kept = [fit_path(X[rows], y[rows], penalty, alphas=0.3).kept[0] for rows in halves]
+    assert list(model.stability_.values()) == np.mean(kept, axis=0).tolist()
+    assert any(0 < share < 1 for share in model.stability_.values())
+    assert [np.bincount(clusters[rows]).tolist().count(3) for rows in halves] == [10] * 9
+
+
+def test_a_tolerance_missed_in_a_fold_is_reported(random, monkeypatch):
+    monkeypatch.setattr(follower, "_STALLED_PASSES", 3)
+    X, y = sample(random, "gaussian")
+    with pytest.warns(ConvergenceWarning) as caught:
+        SparseRegressor(L1(), max_gap=1e-13).fit(X, y)
+    assert sum("in a fold" in str(each.message) for each in caught) == 5

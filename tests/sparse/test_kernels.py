@@ -131,10 +131,8 @@ def test_a_record_gives_the_same_model_back(kernels, random):
 
 @pytest.mark.parametrize("kind", [KernelRegressor, KernelClassifier])
 def test_the_checks_of_scikit_learn(kind):
-    shared = ["complex_data", "sample_weights_not_an_array", "regressor_data_not_an_array"]
-    excused = {f"check_{name}": "X and y are read as for the linear estimators" for name in shared}
     estimator = kind(landmarks=30, alpha=0.01, max_gap=1e-14)
-    check_estimator(estimator, expected_failed_checks=excused, on_skip=None)
+    check_estimator(estimator, on_skip=None)
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,9 @@ SETTINGS = ["default", "raw", "no intercept", "weights and offset", "wide", "spa
 
 def case(random, family, setting):
     """The matrix to fit, the same as an array, the target and the options."""
-    X, y = sample(random, family, 11 if setting == "wide" else 60)
-    offset = random.normal(size=(60, 3) if family.startswith("multi") else 60) / 2
-    uneven = {"sample_weight": random.poisson(2, 60), "offset": offset}
+    X, y = sample(random, family, 11 if setting == "wide" else 110)
+    offset = random.normal(size=(110, 3) if family.startswith("multi") else 110) / 2
+    uneven = {"sample_weight": random.poisson(2, 110), "offset": offset}
     if setting == "sparse":
         X *= random.random(X.shape) < np.linspace(0.15, 1, 12)
         return sparse.csr_array(X), X, y, uneven

@@ -38,7 +38,9 @@ def fit(
         _setting("A table of child and parent: a child enters only after it.", metavar="FILE"),
     ] = None,
     penalty: Annotated[
-        Literal["lasso", "group-lasso", "latent", "overlap", "tree", "mcp", "scad", "subset"]
+        Literal[
+            "lasso", "group-lasso", "latent", "overlap", "tree", "mcp", "scad", "subset", "kernels"
+        ]
         | None,
         _setting("By default the lasso; with groups, group-lasso, or latent if they overlap."),
     ] = None,
@@ -103,7 +105,9 @@ def fit(
     from finalist.files.penalty_choice import PenaltyChoice
     from finalist.files.reading import read_sheet
     from finalist.files.roles import ColumnChoice, find_all
+    from finalist.models.sparse.kernels.fitting import KernelSettings, fit_kernels
     from finalist.models.sparse.objective import Objective
+    from finalist.models.sparse.penalties.penalty import Penalty
     from finalist.models.sparse.tuning import Tuning, fit_sparse
     from finalist.report.as_json import as_json, fit_summary
     from finalist.report.fit_text import fit_text
@@ -124,16 +128,24 @@ def fit(
         RowColumns(weights, None, cluster, "rows", time),
         ColumnChoice(id_column, ignore or (), only or (), categorical or ()),
     )
+    fitted: Any
     with sheet.locating(training.roles):
         X, norm = training.features(wanted)
         sample, family_name = training.sample(X, family)
-        result = fit_sparse(sample, Objective(norm, family_name, max_gap=max_gap), tuning)
+        if isinstance(norm, Penalty):
+            fitted = result = fit_sparse(
+                sample, Objective(norm, family_name, max_gap=max_gap), tuning
+            )
+            shares = None
+        else:
+            fitted = fit_kernels(sample, family_name, KernelSettings(norm, max_gap=max_gap), tuning)
+            result, shares = fitted.linear, fitted.kernel_weights()
     selection = result.selection
     assert selection is not None
     if save:
-        saved.save(result, save)
+        saved.save(fitted, save)
         note(f"Saved the model to {save}.")
-    report = (result, selection, ", ".join(training.targets))
+    report = (result, selection, ", ".join(training.targets), shares)
     print(as_json(fit_summary(*report)) if json else fit_text(*report))
     if not math.isfinite(selection.estimate):
         raise Exit(NO_FINITE_RISK)

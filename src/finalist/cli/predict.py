@@ -42,7 +42,7 @@ def predict(
     from finalist.report.as_json import as_json
 
     choice = ColumnChoice(id_column, ignore or (), only or ())
-    table = predictions_for(load_fit(model).model, read_sheet(file), choice, offset or ())
+    table = predictions_for(load_fit(model), read_sheet(file), choice, offset or ())
     if out:
         write_table(table, out)
         note(f"Wrote {table.height:,} predictions to {out}.")

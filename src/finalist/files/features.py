@@ -15,6 +15,7 @@ from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.models.sparse.encoding import Columns
 from finalist.models.sparse.families import default_family, family_for
+from finalist.models.sparse.kernels.kernel import Kernels
 from finalist.models.sparse.penalties.penalty import Penalty
 from finalist.models.sparse.sample import Sample
 
@@ -37,7 +38,7 @@ class TrainingFile:
         roles = self.sampling.roles(self.sheet, self.targets[0])
         return {**roles, "sample_weight": roles.get("weights", "")}
 
-    def features(self, wanted: PenaltyChoice) -> tuple[Columns, Penalty]:
+    def features(self, wanted: PenaltyChoice) -> tuple[Columns, Penalty | Kernels]:
         file = None if wanted.groups is None else read_groups(wanted.groups, self.sheet)
         grouped = {name for members in file.members.values() for name in members} if file else set()
         for target in grouped.intersection(self.targets):

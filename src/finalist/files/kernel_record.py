@@ -7,7 +7,7 @@ import numpy as np
 
 from finalist.arrays import Array
 from finalist.files import sparse_record
-from finalist.files.sparse_record import _plain
+from finalist.files.sparse_record import as_plain
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.kernels.basis import Basis
 from finalist.models.sparse.kernels.fitting import KernelFit, KernelSettings
@@ -20,8 +20,8 @@ def to_record(fit: KernelFit) -> tuple[dict[str, Any], dict[str, Array]]:
     # The default kernels are spelt out, since a later release may have others.
     settings = fit.settings._replace(kernels=fit.settings.kernels or list(basis.kernels.values()))
     record = {
-        "settings": _plain(settings._asdict()),
-        "encoding": _plain(basis.encoding),
+        "settings": as_plain(settings._asdict()),
+        "encoding": as_plain(basis.encoding),
         "linear": linear,
     }
     own = {

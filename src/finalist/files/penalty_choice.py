@@ -4,13 +4,15 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from itertools import pairwise
 from typing import Any
 
 from finalist.errors import InputError, point_out
 from finalist.files.groups import GroupsFile, read_parents
 from finalist.files.roles import find_names
+from finalist.models.sparse.kernels.kernel import Kernel, Kernels
 from finalist.models.sparse.penalties.catalogue import PENALTIES
-from finalist.models.sparse.penalties.grouping import Ungrouped
+from finalist.models.sparse.penalties.grouping import Ungrouped, grouping_of
 from finalist.models.sparse.penalties.penalty import Penalty
 
 _NEED_GROUPS = ("group-lasso", "latent", "overlap")
@@ -36,8 +38,10 @@ class PenaltyChoice:
         if self.tree is not None and self.name not in (None, "tree"):
             raise InputError("Only the tree penalty uses a tree.", "Drop `tree=` or `penalty=`.")
 
-    def penalty(self, file: GroupsFile | None, columns: list[str]) -> Penalty:
+    def penalty(self, file: GroupsFile | None, columns: list[str]) -> Penalty | Kernels:
         """`file` names none but these `columns`."""
+        if self.name == "kernels":
+            return self._kernels(file, columns)
         name = self.name or self._default(file)
         kind, settings = PENALTIES[name], dict(self.settings)
         for setting in settings.keys() - {each.name for each in fields(kind)}:
@@ -55,6 +59,20 @@ class PenaltyChoice:
         free = find_names(self.unpenalised, nodes, f"There is no {'group' if file else 'feature'}")
         weights = {**((file and file.weights) or {}), **dict.fromkeys(free, 0.0)}
         return kind(weights=weights or None, **settings)  # type: ignore[no-any-return]
+
+    def _kernels(self, file: GroupsFile | None, columns: list[str]) -> Kernels:
+        """One for each group; without groups, the default list."""
+        if self.settings or self.unpenalised or (file and file.weights):
+            raise InputError("Kernels take no weights, and no other penalty's settings.")
+        if file is None:
+            return None
+        names, members, starts, _ = grouping_of(
+            file.members, None, self.ungrouped, columns, may_overlap=True
+        )
+        return {
+            name: Kernel("rbf", [columns[member] for member in members[start:stop]])
+            for name, (start, stop) in zip(names, pairwise(starts), strict=True)
+        }
 
     def _default(self, file: GroupsFile | None) -> str:
         if self.tree is not None or file is None:

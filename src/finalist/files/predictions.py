@@ -11,17 +11,21 @@ from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import chances_of, family_named, labels_of
-from finalist.models.sparse.linear import LinearModel
+from finalist.models.sparse.kernels.fitting import KernelFit
+from finalist.models.sparse.tuning import SparseFit
 
 
 def predictions_for(
-    model: LinearModel, sheet: Sheet, choice: ColumnChoice, offsets: Sequence[str]
+    fit: SparseFit | KernelFit, sheet: Sheet, choice: ColumnChoice, offsets: Sequence[str]
 ) -> pl.DataFrame:
     """The file's ids, a prediction, and for classes each one's probability."""
-    sources = _sources(sheet, model.encoding, {*choice.offered(sheet), *choice.ids(sheet)})
+    model, applied = (
+        (fit.model, fit.model) if isinstance(fit, SparseFit) else (fit.linear.model, fit)
+    )
+    sources = _sources(sheet, applied.encoding, {*choice.offered(sheet), *choice.ids(sheet)})
     with sheet.locating(sources):
-        X = feature_columns(sheet, sources, model.encoding.levels, "")
-        predictor = model.predictor(X, offsets_in(sheet, find_all(sheet, offsets)))
+        X = feature_columns(sheet, sources, applied.encoding.levels, "")
+        predictor = applied.predictor(X, offsets_in(sheet, find_all(sheet, offsets)))
     columns: dict[str, Any] = {name: sheet.columns[name].cells for name in choice.ids(sheet)}
     if model.classes is None:
         names = (

@@ -14,38 +14,42 @@ from finalist import __version__
 from finalist.arrays import Array
 from finalist.atomic import write_atomically
 from finalist.errors import InputError
-from finalist.files.sparse_record import from_record, to_record
+from finalist.files import kernel_record, sparse_record
+from finalist.models.sparse.kernels.fitting import KernelFit
 from finalist.models.sparse.tuning import SparseFit
 
 if TYPE_CHECKING:
-    from finalist.models.sparse.estimators import SparseClassifier, SparseRegressor
+    from finalist.models.sparse.tuned import TunedEstimator
 
 FORMAT_VERSION = 1
+_RECORDS: dict[str, Any] = {"sparse": sparse_record, "kernels": kernel_record}
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted model of finalist's own. A failure leaves any older file as it was."""
     fit = getattr(model, "fit_", model)
-    if not isinstance(fit, SparseFit):
+    if not isinstance(fit, SparseFit | KernelFit):
         name = type(model).__name__
-        if type(model).__module__ == "finalist.models.sparse.estimators":
+        if hasattr(model, "_adopt"):
             raise InputError(f"This {name} is not fitted.", "Call its fit method first.")
         raise InputError(f"A {name} cannot be saved: it is not one of finalist's own plain models.")
-    record, arrays = to_record(fit)
-    header = json.dumps({"kind": "sparse", "written_by": __version__, **record})
+    kind = "sparse" if isinstance(fit, SparseFit) else "kernels"
+    record, arrays = _RECORDS[kind].to_record(fit)
+    header = json.dumps({"kind": kind, "written_by": __version__, **record})
     metadata = {"finalist": str(FORMAT_VERSION), "model": header, "sha256": _digest(header, arrays)}
     write_atomically(path, serialise(arrays, metadata))
 
 
-def load(path: str | os.PathLike[str]) -> "SparseRegressor | SparseClassifier":
+def load(path: str | os.PathLike[str]) -> "TunedEstimator":
     """Read what `save` or `finalist fit --save` wrote. Nothing in the file is run."""
     fit = load_fit(path)
-    from finalist.models.sparse.estimators import estimator_of
+    from finalist.models.sparse import estimators
+    from finalist.models.sparse.kernels import estimators as kernels
 
-    return estimator_of(fit)
+    return estimators.estimator_of(fit) if isinstance(fit, SparseFit) else kernels.estimator_of(fit)
 
 
-def load_fit(path: str | os.PathLike[str]) -> SparseFit:
+def load_fit(path: str | os.PathLike[str]) -> SparseFit | KernelFit:
     """As `load`, without the wait for scikit-learn."""
     with Path(path).open("rb") as file:
         ours = b'"__metadata__"' in file.read(64)
@@ -69,9 +73,11 @@ def load_fit(path: str | os.PathLike[str]) -> SparseFit:
     if metadata.get("sha256") != _digest(header, arrays):
         raise damaged
     try:
-        return from_record(json.loads(header), arrays)
+        record = json.loads(header)
+        fit: SparseFit | KernelFit = _RECORDS[record["kind"]].from_record(record, arrays)
     except (KeyError, TypeError, ValueError) as error:
         raise damaged from error
+    return fit
 
 
 def _digest(header: str, arrays: dict[str, Array]) -> str:

@@ -26,20 +26,20 @@ def to_record(fit: SparseFit) -> tuple[dict[str, Any], dict[str, Array]]:
         )
     record = {
         "family": model.family,
-        "encoding": _plain(model.encoding),
+        "encoding": as_plain(model.encoding),
         "groups": list(model.groups.names),
-        "classes": _plain(model.classes),
+        "classes": as_plain(model.classes),
         "outputs": model.outputs,
         "needs_offset": model.needs_offset,
         "penalty": type(penalty).__name__,
-        "objective": _plain(fit.objective),
+        "objective": as_plain(fit.objective),
         "tuning": {name: _setting(value) for name, value in vars(fit.tuning).items()},
         "alpha": fit.alpha,
         "gap": fit.gap,
         "exact": fit.exact,
         "rows": fit.rows,
-        "selection": _plain(fit.selection),
-        "holdout": fit.holdout and _plain(fit.holdout._asdict()),
+        "selection": as_plain(fit.selection),
+        "holdout": fit.holdout and as_plain(fit.holdout._asdict()),
     }
     arrays: dict[str, Array] = {
         "coefs": model.coefs,
@@ -101,17 +101,17 @@ def _selection(record: dict[str, Any]) -> Selection:
 def _setting(value: Any) -> Any:
     """A user's splitter, loss or generator is code, so only its kind is kept."""
     if value is None or isinstance(value, str | int | float | np.generic):
-        return _plain(value)
+        return as_plain(value)
     return f"<{type(value).__name__}, not saved>"
 
 
-def _plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        return {field.name: as_plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):
-        return {str(key): _plain(each) for key, each in value.items()}
+        return {str(key): as_plain(each) for key, each in value.items()}
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Sequence | set | frozenset) and not isinstance(value, str):
-        return [_plain(each) for each in value]
+        return [as_plain(each) for each in value]
     return value

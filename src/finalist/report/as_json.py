@@ -17,7 +17,9 @@ def as_json(result: Any) -> str:
     return json.dumps(_strict(result), indent=2, allow_nan=False)
 
 
-def fit_summary(fit: "SparseFit", selection: Selection, target: str) -> dict[str, Any]:
+def fit_summary(
+    fit: "SparseFit", selection: Selection, target: str, kernel_weights: dict[str, float] | None
+) -> dict[str, Any]:
     """The keys of a Selection speak of the hold-out if there is one, else of cross-validation."""
     model = fit.model
     evidence, null = fit.holdout or (selection, selection.candidates[0].estimate)
@@ -35,7 +37,8 @@ def fit_summary(fit: "SparseFit", selection: Selection, target: str) -> dict[str
         "gap": fit.gap,
         "intercept": np.asarray(model.intercept).tolist(),
         "exact": fit.exact,
-        "groups": model.kept(),
+        "groups": model.kept() if kernel_weights is None else None,
+        "kernel_weights": kernel_weights,
         "stability": fit.stability_by_name(),
     }
 

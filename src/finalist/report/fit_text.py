@@ -13,27 +13,29 @@ from finalist.selection.result import Selection
 _OFTEN = 0.5
 
 
-def fit_text(fit: SparseFit, selection: Selection, target: str) -> str:
+def fit_text(
+    fit: SparseFit, selection: Selection, target: str, kernel_weights: dict[str, float] | None
+) -> str:
     """`selection` is the fit's own choice of α."""
-    kept = fit.model.kept()
     evidence = fit.holdout.selection if fit.holdout else selection
     paragraphs = [
         [
-            *_summary(fit, kept, target),
+            *_summary(fit, target, kernel_weights is not None),
             *_cross_validation(fit, selection),
             *_new_data(fit, selection),
         ],
         _stability(fit),
-        _coefficients(fit, kept),
+        _coefficients(fit) if kernel_weights is None else _kernels(kernel_weights),
         guarantee_lines(evidence),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def _summary(fit: SparseFit, kept: dict[str, dict[str, Any]], target: str) -> list[str]:
+def _summary(fit: SparseFit, target: str, kernels: bool) -> list[str]:
     model = fit.model
     groups = len(model.groups.names)
     noun = "feature" if groups == len(model.groups.features) else "group"
+    noun = "kernel" if kernels else noun
     outcome = printable(target)
     if model.family == "binomial" and model.classes is not None:
         outcome = f"the log-odds that {outcome} is {printable(str(model.classes[1]))}"
@@ -42,7 +44,7 @@ def _summary(fit: SparseFit, kept: dict[str, dict[str, Any]], target: str) -> li
     elif model.family == "poisson":
         outcome = f"the logarithm of the mean of {outcome}"
     lines = [
-        f"Kept {len(kept):,} of {counted(groups, noun)} to predict {outcome}, "
+        f"Kept {model.groups.kept.sum():,} of {counted(groups, noun)} to predict {outcome}, "
         f"fitted on {counted(fit.rows, 'row')}."
     ]
     if fit.exact:
@@ -105,24 +107,24 @@ def _saving(loss: float, null: float) -> str:
 
 def _stability(fit: SparseFit) -> list[str]:
     """The groups kept, and any others that the subsamples often keep."""
-    names, _, starts, kept = fit.model.groups
+    names, _, _, kept = fit.model.groups
     shares = fit.stability
     if shares is None or not len(shown := np.flatnonzero(kept | (shares >= _OFTEN))):
         return []
-    rows = [["kept in", "features", "group"]]
+    rows = [["kept in", "group"]]
     for group in shown[np.argsort(-shares[shown], kind="stable")].tolist():
         name = printable(names[group]) + ("" if kept[group] else " (not in this model)")
-        rows.append([f"{shares[group]:.0%}", f"{starts[group + 1] - starts[group]:,}", name])
+        rows.append([f"{shares[group]:.0%}", name])
     return [*aligned(rows), "How often each is kept when the fit is repeated on half of the rows."]
 
 
-def _coefficients(fit: SparseFit, kept: dict[str, dict[str, Any]]) -> list[str]:
+def _coefficients(fit: SparseFit) -> list[str]:
     """A feature that is in several groups stands under the first."""
     model = fit.model
     headings = [printable(name) for name in model.outputs or ["coefficient"]]
     rows = [[*headings, "feature"], [*_numbers(model.intercept), "(intercept)"]]
     seen: set[str] = set()
-    for group, coefs in kept.items():
+    for group, coefs in model.kept().items():
         alone = list(coefs) == [group]
         if not alone:
             rows.append([*[""] * len(headings), f"{printable(group)}:"])
@@ -134,6 +136,11 @@ def _coefficients(fit: SparseFit, kept: dict[str, dict[str, Any]]) -> list[str]:
         seen.update(coefs)
     scale = fit.objective.penalty.scale.name
     return [*aligned(rows), f"In the columns' own units, at {scale} {fit.alpha:.4g}."]
+
+
+def _kernels(weights: dict[str, float]) -> list[str]:
+    ranked = sorted((name for name in weights if weights[name]), key=lambda name: -weights[name])
+    return aligned([["weight", "kernel"], *([f"{weights[n]:.3f}", printable(n)] for n in ranked)])
 
 
 def _numbers(values: Any) -> list[str]:

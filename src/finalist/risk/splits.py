@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from finalist.arrays import Array, Floats, Integers
-from finalist.errors import InputError
+from finalist.errors import InputError, point_out
 from finalist.risk.folds import Fold
 from finalist.risk.sampling import Sampling
 
@@ -72,7 +72,7 @@ class Splits:
             return self._forward_folds(int(cv))
         if isinstance(cv, Integral):
             fold_of_row = self._deal(int(cv), random)
-            held = (fold_of_row == fold for fold in range(cv))
+            held = (fold_of_row == fold for fold in range(fold_of_row.max() + 1))
             return [(self.rows[~each], self.rows[each]) for each in held]
         if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
             raise InputError(f"cv must be a number of folds or a splitter; got {cv!r}.")
@@ -118,7 +118,11 @@ class Splits:
     def _deal(self, folds: int, random: np.random.Generator) -> Integers:
         """A fold for each row. Clusters are dealt out in turn: class by class, large ones first."""
         _, first_row, cluster_of_row, sizes = np.unique(self._units, True, True, True)
-        if not 2 <= folds <= len(sizes):
+        if 2 <= len(sizes) < folds <= len(self.rows):
+            point_out(
+                f"There are {len(sizes)} folds, as there are no more clusters or distinct rows."
+            )
+        elif not 2 <= folds <= len(sizes):
             raise InputError(
                 f"Cannot make {folds} folds of {len(sizes):,} sample rows or clusters.",
                 "Set `cv=` to at least 2 and at most that number.",

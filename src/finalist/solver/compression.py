@@ -8,7 +8,7 @@ import numpy as np
 from finalist.arrays import Floats, Integers
 from finalist.solver.datafits import Gaussian
 from finalist.solver.design import Scaling
-from finalist.solver.design.dense import DenseDesign
+from finalist.solver.design.dense import DenseDesign, gathered
 from finalist.solver.problem import Problem
 
 _ROWS_PER_COLUMN = 3
@@ -34,27 +34,27 @@ class Moments:
 
     @classmethod
     def of(cls, X: Floats, y: Floats, weights: Floats, rows: Integers) -> Self:
-        """`y` is rows × outputs. Each of `rows` has weight."""
-        features, width = X.shape[1], X.shape[1] + y.shape[1]
+        """X is `readable`, and y is rows × outputs. Each of `rows` has weight."""
         # Moments about a row of the data lose no digits, and are exactly zero for a constant.
         heaviest = rows[weights[rows].argmax()]
-        origin = np.append(X[heaviest], y[heaviest])
-        products = np.zeros((width + 1, width + 1))
+        every, ones = np.arange(X.shape[1]), np.ones(X.shape[1])
+        origin, width = np.append(X[heaviest], y[heaviest]), X.shape[1] + y.shape[1]
+        products, split = np.zeros((width + 1, width + 1)), X.shape[1]
         step = max(_CHUNK_CELLS // width, 256)
         with np.errstate(invalid="ignore", over="ignore"):
             for start in range(0, len(rows), step):
                 some = rows[start : start + step]
-                chunk = np.empty((width + 1, len(some)), order="C" if X.flags.f_contiguous else "F")
-                taken = X.T.take(some, axis=1) if X.flags.f_contiguous else X[some].T
-                np.subtract(taken, origin[:features, None], out=chunk[:features])
-                chunk[features:-1], chunk[-1] = (y[some] - origin[features:]).T, 1.0
+                chunk = gathered(X, some, every, origin[:split], ones)
+                rest = np.vstack([(y[some] - origin[split:]).T, np.ones(len(some))])
                 if (weights[some] != 1).any():
                     chunk *= np.sqrt(weights[some])
-                products += chunk @ chunk.T
+                    rest *= np.sqrt(weights[some])
+                products[:split, :split] += chunk @ chunk.T
+                products[split:] += np.hstack([rest @ chunk.T, rest @ rest.T])
+            products[:, split:] = products[split:].T
             weight, sums = float(products[-1, -1]), products[-1, :-1]
-            return cls(
-                weight, origin + sums / weight, products[:-1, :-1] - np.outer(sums, sums / weight)
-            )
+            scatter = products[:-1, :-1] - np.outer(sums, sums / weight)
+            return cls(weight, origin + sums / weight, scatter)
 
     def __add__(self, other: "Moments") -> "Moments":
         """Chan's update, which subtracts no sums of squares."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -43,12 +43,16 @@ class Solution(NamedTuple):
     """Points × groups, where the coefficients alone do not show which groups are in use."""
     exact: Flags | None = None
     """For a search among subsets, whether each point is proved the best."""
+    unbounded: Flags | None = None
+    """Whether each point stands in for one with infinite coefficients."""
 
     def at(self, points: Integers) -> "Solution":
-        fields = {name: getattr(self, name) for name in ("coefs", "intercepts", "shortfalls")}
-        flags = {name: getattr(self, name) for name in ("kept", "exact")}
-        fields |= {name: values for name, values in flags.items() if values is not None}
-        return self._replace(**{name: values[points] for name, values in fields.items()})
+        by_point: dict[str, Any] = {
+            name: values[points]
+            for name, values in self._asdict().items()
+            if isinstance(values, np.ndarray) and name != "features"
+        }
+        return self._replace(**by_point)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +91,9 @@ class Problem:
             slopes.residual.fill(0.0)
         return NullModel(predictor, objective, self.design.correlate(slopes.residual), slopes)
 
-    def default_alphas(self, largest: float) -> Floats:
-        """From the least α that keeps no feature down to 1% of it; to 0.01% on tall data."""
-        depth = 1e-4 if self.design.tall else 1e-2
+    def default_alphas(self, largest: float, deep: bool = False) -> Floats:
+        """From the least α that keeps no feature down to 1% of it; to 0.01% if tall or deep."""
+        depth = 1e-4 if self.design.tall or deep else 1e-2
         return (largest or 1.0) * np.geomspace(1, depth, _POINTS)
 
     def levels(self, predictor: Floats) -> Floats:

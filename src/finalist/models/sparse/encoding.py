@@ -72,8 +72,12 @@ class Columns:
         """Whether `values` is a matrix of numbers."""
         return hasattr(self.values, "shape")
 
-    def sparse_columns(self, positions: Integers) -> Any:
-        return self.values if len(positions) == len(self.names) else self.values[:, positions]
+    def some(self, positions: Integers) -> Any:
+        """Those columns: a sparse matrix of a sparse X, and otherwise a list."""
+        if self.sparse:
+            return self.values if len(positions) == len(self.names) else self.values[:, positions]
+        columns = self.values.T if self.numeric else self.values
+        return [columns[position] for position in positions.tolist()]
 
     def __getitem__(self, position: int) -> Array:
         return _column(self.values, position) if self.numeric else np.asarray(self.values[position])
@@ -105,6 +109,9 @@ class _Numbered(Sequence[str]):
 
     def __len__(self) -> int:
         return len(self._numbers)
+
+    def __iter__(self) -> Iterator[str]:
+        return (f"x{number}" for number in self._numbers)
 
     def __getitem__(self, index: Any) -> Any:
         number = self._numbers[index]

@@ -1,21 +1,18 @@
 """The scikit-learn estimators."""
 
-from dataclasses import fields
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
 from finalist.arrays import Array, Floats
-from finalist.errors import InputError, listing
-from finalist.models.sparse.families import chances_of, class_family, family_for, labels_of
+from finalist.models.sparse.families import chances_of, class_family, labels_of
 from finalist.models.sparse.linear import LinearModel
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.penalties.penalty import Penalty
-from finalist.models.sparse.sample import Sample
-from finalist.models.sparse.tuning import SparseFit, Tuning, fit_sparse
+from finalist.models.sparse.tuned import TunedEstimator
+from finalist.models.sparse.tuning import SparseFit, fit_sparse
 from finalist.risk.duplicates import Duplicates
 from finalist.risk.losses import LossLike
 from finalist.selection.rule import Tolerance
@@ -29,7 +26,7 @@ _PARAMETERS = """
         A regressor's is "gaussian" (multi-task if y has several columns) or "poisson".
         A classifier's is "binomial" for two classes and "multinomial" for more.
     alpha
-        The penalty's strength. If None, `select` picks it from the path, sparsest model first.
+        The penalty's strength (of `L0`, the size). If None, `select` picks it from the path.
     cv
         A number of folds, which are shuffled, stratified for classes, and keep duplicate rows
         together; or a scikit-learn splitter.
@@ -61,6 +58,8 @@ _PARAMETERS = """
         For every group, the share of the `subsamples` that keep it; None without them.
     alpha_, gap_
         The strength used, and the duality gap reached (None if the penalty allows none).
+    exact_
+        With `L0`, whether the subset is proved the best of its size; otherwise None.
     selection_
         The `Selection` among the path's points; None if `alpha` was given.
     holdout_
@@ -68,7 +67,7 @@ _PARAMETERS = """
     """
 
 
-class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
+class _SparseEstimator(TunedEstimator):
     def __init__(
         self,
         penalty: Penalty,
@@ -116,42 +115,18 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
         Rows with the same label in `clusters` stay on one side of every split. With `time`, each
         split trains on the past and scores what follows.
         """
-        if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1 and is_classifier(self):
-            y = column_or_1d(y, warn=True)
-        family = self._family_for(y)
+        sample, family = self._sample(X, y, self.family, sample_weight, offset, clusters, time)
         objective = Objective(
             self.penalty, family, self.fit_intercept, self.standardize, self.max_gap
         )
-        tuning = Tuning(**{field.name: getattr(self, field.name) for field in fields(Tuning)})
-        sample = Sample.checked(X, y, family, sample_weight, offset, clusters, time)
-        return self._adopt(fit_sparse(sample, objective, tuning))
-
-    def _family_for(self, y: Any) -> str:
-        raise NotImplementedError
-
-    def _checked_family(self, *allowed: str) -> None:
-        if self.family not in (None, *allowed):
-            kind = type(self).__name__
-            raise InputError(
-                f"A {kind}'s family is one of {listing(allowed)}; got {self.family!r}."
-            )
+        return self._adopt(fit_sparse(sample, objective, self._tuning))
 
     def _adopt(self, fit: SparseFit) -> Self:
         model = fit.model
-        self.fit_ = fit
+        self.fit_, self.exact_ = fit, fit.exact
         self.coef_, self.intercept_ = model.coefs.T, model.intercept
         self.features_, self.groups_ = list(model.encoding.features), model.kept()
-        self.alpha_, self.gap_ = fit.alpha, fit.gap
-        self.stability_ = fit.stability_by_name()
-        self.selection_ = fit.selection
-        self.holdout_ = fit.holdout.selection if fit.holdout else None
-        self.n_features_in_ = len(model.encoding.columns)
-        self.__dict__.pop("feature_names_in_", None)
-        if model.encoding.named:
-            self.feature_names_in_ = np.array(model.encoding.columns, dtype=object)
-        if model.classes is not None:
-            self.classes_ = model.classes
-        return self
+        return self._adopt_evidence(fit, model.encoding)
 
     @property
     def _model(self) -> LinearModel:
@@ -161,7 +136,6 @@ class _SparseEstimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = not getattr(self.penalty, "orthonormalize", False)
-        tags.input_tags.string = True
         return tags
 
 
@@ -169,10 +143,6 @@ class SparseRegressor(RegressorMixin, _SparseEstimator):  # type: ignore[misc]
     __doc__ = (
         "Penalised least squares or Poisson regression, with α chosen by `select`.\n" + _PARAMETERS
     )
-
-    def _family_for(self, y: Any) -> str:
-        self._checked_family("gaussian", "poisson", "multi-task")
-        return family_for(self.family or "gaussian", y)
 
     def predict(self, X: Any, offset: ArrayLike | None = None) -> Floats:
         """A data frame's columns are matched by name."""
@@ -187,10 +157,6 @@ class SparseRegressor(RegressorMixin, _SparseEstimator):  # type: ignore[misc]
 
 class SparseClassifier(ClassifierMixin, _SparseEstimator):  # type: ignore[misc]
     __doc__ = "Penalised logistic regression, with α chosen by `select`.\n" + _PARAMETERS
-
-    def _family_for(self, y: Any) -> str:
-        self._checked_family("binomial", "multinomial")
-        return self.family or ("binomial" if y is None else class_family(y))
 
     def decision_function(self, X: Any, offset: ArrayLike | None = None) -> Floats:
         """The log-odds of `classes_[1]`; of a multinomial fit, a score for each class."""

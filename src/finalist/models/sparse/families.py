@@ -184,7 +184,7 @@ def default_family(y: Array) -> str:
 def family_for(name: str, y: Any) -> str:
     """A Gaussian fit to several columns is multi-task."""
     family_named(name)
-    shape = (0, len(y)) if isinstance(y, dict) else getattr(y, "shape", None) or np.shape(y)
+    shape = (0, len(y)) if isinstance(y, dict) else getattr(y, "shape", None) or np.asarray(y).shape
     return "multi-task" if name == "gaussian" and len(shape) == 2 and shape[1] > 1 else name
 
 

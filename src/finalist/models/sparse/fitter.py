@@ -31,9 +31,12 @@ class Fitter:
     def __init__(
         self, sample: Sample, objective: Objective, grouping: Grouping, rows: Integers
     ) -> None:
+        from finalist.solver.design.dense import readable
+
         self.sample, self.objective, self.grouping = sample, objective, grouping
         self.encoding = Encoding.learn(sample.X, grouping.used, rows)
-        self.matrix = self.encoding.matrix(sample.X, warn=False)
+        matrix = self.encoding.matrix(sample.X, warn=False)
+        self.matrix: Any = matrix if sample.X.sparse else readable(matrix)
         firsts = self.encoding.starts[grouping.columns]
         widths = np.diff(self.encoding.starts)[grouping.columns]
         edges = np.append(0, np.cumsum(widths))
@@ -70,6 +73,16 @@ class Fitter:
         if sum(len(part) for part, _ in parts) == len(rows):
             return self._on_moments(reduce(add, (moments for _, moments in parts)))
         return self._on_moments(self._moments(weights, np.flatnonzero(weights)))
+
+    def values(self, rows: Integers, features: Integers) -> Any:
+        """Features × rows, sparse if X is."""
+        from finalist.solver.design.dense import gathered
+
+        if self.sample.X.sparse:
+            return self.matrix[:, features][rows].T
+        return gathered(
+            self.matrix, rows, features, np.zeros(len(features)), np.ones(len(features))
+        )
 
     def kept(self, solution: "Solution") -> Flags:
         """Points × groups: whether each is in use."""

@@ -38,15 +38,19 @@ class LinearModel:
 
     def predictor(self, X: Any, offset: Any = None) -> Floats:
         """offset + intercept + Xβ. Columns are matched by name where both sides have names."""
-        if self.needs_offset and offset is None:
-            raise InputError("The model was fitted with an offset.", "Give `offset=` here too.")
         matrix = self.encoding.matrix(Columns.of(X))
         with np.errstate(invalid="ignore", over="ignore"):
             predictor: Floats = matrix @ self.coefs
             if not np.isfinite(predictor).all():
                 for feature in np.flatnonzero(~np.isfinite(matrix.sum(axis=0))).tolist():
                     self.encoding.refuse_non_finite(matrix, feature)
-        predictor += self.intercept
+        return self.completed(predictor, offset)
+
+    def completed(self, products: Floats, offset: Any) -> Floats:
+        """From Xβ to the predictor."""
+        if self.needs_offset and offset is None:
+            raise InputError("The model was fitted with an offset.", "Give `offset=` here too.")
+        predictor = products + self.intercept
         if offset is not None:
             predictor += checked_offset(offset, len(predictor), self.outputs)
         return predictor

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.errors import ConvergenceWarning, InputError
+from finalist.errors import ConvergenceWarning, InputError, point_out
 from finalist.models.sparse.objective import Objective
 
 if TYPE_CHECKING:
@@ -75,3 +75,13 @@ class Posed:
                 ConvergenceWarning,
                 stacklevel=4,
             )
+
+
+def point_out_infinite_coefficients(solution: "Solution", sizes: Floats) -> None:
+    """For the models that a user gets; in a fold they only score badly."""
+    if solution.unbounded is not None and solution.unbounded.any():
+        point_out(
+            f"A subset of size {sizes[solution.unbounded].min():g} predicts some rows with "
+            "certainty, as when classes are separable. Its best coefficients are infinite, so "
+            "large ones stand in for them. Set `ridge=` above zero, or lower `max_size=`."
+        )

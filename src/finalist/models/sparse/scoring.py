@@ -46,15 +46,10 @@ def _predictors(fitter: Fitter, solution: "Solution", rows: Integers) -> Floats:
     points, features, outputs = solution.coefs.shape
     coefs = solution.coefs.swapaxes(1, 2).reshape(points * outputs, features)
     products = np.empty((points * outputs, len(rows)))
-    sparse = fitter.sample.X.sparse
-    step = len(rows) if sparse else max(_CHUNK_CELLS // (features + 1), 1)
+    step = len(rows) if fitter.sample.X.sparse else max(_CHUNK_CELLS // (features + 1), 1)
     for start in range(0, len(rows), step):
-        some = rows[start : start + step]
-        if sparse:
-            values = fitter.matrix[:, solution.features][some]
-        else:
-            values = fitter.matrix[np.ix_(some, solution.features)]
-        products[:, start : start + step] = coefs @ values.T
+        span = slice(start, start + step)
+        products[:, span] = coefs @ fitter.values(rows[span], solution.features)
     predictors = products.reshape(points, outputs, -1)
     predictors += solution.intercepts[:, :, None]
     if fitter.sample.offset is not None:

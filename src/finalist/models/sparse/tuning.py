@@ -12,13 +12,13 @@ from finalist.models.sparse.families import family_named
 from finalist.models.sparse.fitter import Fitter
 from finalist.models.sparse.linear import LinearModel, ModelGroups
 from finalist.models.sparse.objective import Objective
+from finalist.models.sparse.partition import Partition
+from finalist.models.sparse.posed import point_out_infinite_coefficients
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.scoring import path_losses
-from finalist.risk.duplicates import Duplicates, copies_in, duplicate_clusters, kept_together
+from finalist.risk.duplicates import Duplicates
 from finalist.risk.folds import Fold, out_of_fold_losses
 from finalist.risk.losses import Loss, LossLike, as_loss
-from finalist.risk.sampling import Sampling
-from finalist.risk.splits import Splits
 from finalist.selection.judge import Judge
 from finalist.selection.result import Selection
 from finalist.selection.rule import Tolerance
@@ -82,16 +82,18 @@ class SparseFit:
         return dict(zip(self.model.groups.names, self.stability.tolist(), strict=True))
 
 
-def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFit:
-    """Fit at the given α, or at the one that cross-validation picks."""
+def fit_sparse(
+    sample: Sample, objective: Objective, tuning: Tuning, partition: Partition | None = None
+) -> SparseFit:
+    """Fit at the given α, or at the one that cross-validation picks.
+
+    A caller who learnt the features from some of the rows gives that `partition`.
+    """
     penalty = objective.penalty
     loss = as_loss(tuning.loss or family_named(objective.family).loss)
-    random = np.random.default_rng(tuning.random_state)
     grouping = penalty.grouping(sample.X.names)
-    splits = _splits(sample, grouping.used, tuning)
-    judge = Judge(splits, loss.measure, tuning.tolerance, tuning.confidence, random)
-    if tuning.holdout is not None:
-        splits, held_out = splits.hold_out(tuning.holdout, tuning.cv, random)
+    whole, splits, held_out, random = partition or Partition.of(sample, grouping.used, tuning)
+    judge = Judge(whole, loss.measure, tuning.tolerance, tuning.confidence, random)
     folds = splits.folds(tuning.cv, random) if tuning.alpha is None else []
     fitter = Fitter(sample, objective, grouping, splits.rows)
     _point_out_copies_of_the_target(fitter)
@@ -114,8 +116,9 @@ def fit_sparse(sample: Sample, objective: Objective, tuning: Tuning) -> SparseFi
         route = np.concatenate([route[:1], grid[earlier][1:], route[1:]])
 
     solution = posed.solve(route).at(np.array([-1, 0]))
+    point_out_infinite_coefficients(solution, route[[-1, 0]])
     holdout = None
-    if tuning.holdout is not None:
+    if held_out is not None:
         losses = path_losses(fitter, solution, held_out, loss, ["the model", null_name])
         model_alone = judge.select(losses[:, :1], ["the model"], held_out, "held-out")
         null = np.average(losses[:, 1], weights=sample.row_weights[held_out])
@@ -173,20 +176,6 @@ def _point_out_copies_of_the_target(fitter: Fitter) -> None:
             point_out(
                 f"Identical to the target on every row: {listing(copies)}. Leave out any copy."
             )
-
-
-def _splits(sample: Sample, used: Integers, tuning: Tuning) -> Splits:
-    sampling = Sampling.checked(
-        len(sample.y), sample.weights, clusters=sample.clusters, time=sample.time
-    )
-    targets, copies = sample.y.reshape(len(sample.y), -1).T, None
-    split = tuning.alpha is None or tuning.holdout is not None or tuning.subsamples
-    if kept_together(tuning.duplicates) and split and sample.time is None:
-        if sample.X.sparse:
-            copies = copies_in(sample.X.sparse_columns(used), targets[0])
-        else:
-            copies = duplicate_clusters([*targets, *(sample.X[c] for c in used.tolist())])
-    return Splits.of(sampling, targets[0], sample.classes is not None, copies)
 
 
 def _cross_validate(

@@ -11,6 +11,7 @@ from finalist.solver.blocks.walk import Walk
 from finalist.solver.problem import Problem, Solution, stepping_stones
 
 _TIGHTEST_SINGLE_GAP = 1e-5
+_TINY_CELLS, _TINY_GAP = 1000, 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +22,19 @@ class BlockDescent:
     orthonormalize: bool = False
     block_of_group: Integers | None = None
     """For latent groups: each one's block; −1 if it is unpenalised, −2 if it has nothing left."""
+    deep: bool = False
+    """Whether the default path goes as low on wide data as on tall."""
 
     def steps(self, problem: Problem) -> Floats:
-        return problem.default_alphas(self._largest_alpha(self._posed(problem)))
+        return problem.default_alphas(self._largest_alpha(self._posed(problem)), self.deep)
 
     def solve(self, problem: Problem, steps: Floats, max_gap: float) -> Solution:
         problem = self._posed(problem)
         alphas, asked = stepping_stones(self._largest_alpha(problem), steps)
-        for dtype in _precisions(problem, max_gap):
+        tiny = len(problem.design.weights) * len(problem.design.lengths) < _TINY_CELLS
+        if tiny and self.penalty.convex and np.count_nonzero(asked) == 1:
+            max_gap = _TINY_GAP  # one model of a textbook's size costs nothing to solve fully
+        for dtype in [np.float64] if tiny else _precisions(problem, max_gap):
             walk = Walk(problem, self.penalty, self.blocks, alphas, max_gap, dtype)
             solution = walk.solve()
             if (solution.shortfalls <= max_gap).all():

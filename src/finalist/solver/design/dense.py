@@ -27,8 +27,7 @@ class DenseDesign:
 
     @classmethod
     def of(cls, X: Floats, weights: Floats, *, centred: bool, scaled: bool) -> Self:
-        X = X.view() if X.flags.forc else np.ascontiguousarray(X)
-        X.flags.writeable = False  # or Numba would compile once for each setting
+        X = readable(X)
         rows, shares = rows_and_shares(weights)
         # Moments about a row of the data lose no digits, and are exactly zero for a constant.
         origin = X[shares.argmax()].copy() if centred else np.zeros(X.shape[1])
@@ -46,9 +45,7 @@ class DenseDesign:
 
     def columns(self, features: Integers) -> Floats:
         centres, _, factors = self.scaling
-        columns = np.empty((len(features), len(self.rows)))
-        _gather_columns(self.X, self.rows, features, centres, factors, columns)
-        return columns
+        return gathered(self.X, self.rows, features, centres[features], factors[features])
 
     def correlate(self, residuals: Floats) -> Floats:
         padded = np.zeros((len(residuals), len(self.X)))
@@ -63,13 +60,33 @@ class DenseDesign:
         if self.tall or self.X.size < _FEWEST_CELLS_TO_COPY:
             return self.correlate
         centres, _, factors = self.scaling
-        if self.X.flags.f_contiguous:
-            copy = np.empty((len(centres), len(self.rows)), np.float32)
-            _gather_columns(self.X, self.rows, np.arange(len(copy)), centres, factors, copy)
-            return lambda residuals: (copy @ residuals.astype(np.float32).T).T
-        copy = np.empty((len(self.rows), len(centres)), np.float32)
-        _gather_rows(self.X, self.rows, centres, factors, copy)
-        return lambda residuals: residuals.astype(np.float32) @ copy
+        copy = gathered(self.X, self.rows, np.arange(len(centres)), centres, factors, np.float32)
+        if copy.flags.c_contiguous:  # BLAS is quicker when the product has the copy's own order
+            return lambda residuals: (copy @ residuals.T).T
+        return lambda residuals: residuals @ copy.T
+
+
+def readable(X: Floats) -> Floats:
+    """X as the kernels take it: in one block, and read-only, or Numba would compile for both."""
+    X = X.view() if X.flags.forc else np.ascontiguousarray(X)
+    X.flags.writeable = False
+    return X
+
+
+def gathered(
+    X: Floats,
+    rows: Integers,
+    features: Integers,
+    centres: Floats,
+    factors: Floats,
+    dtype: type = np.float64,
+) -> Floats:
+    """(x − centre) · factor as features × rows, copied in the order that X lies in memory."""
+    by_column = X.flags.f_contiguous
+    out: Floats = np.empty((len(features), len(rows)), dtype, order="C" if by_column else "F")
+    gather = _gather_columns if by_column else _gather_rows
+    gather(X, rows, features, centres, factors, out if by_column else out.T)
+    return out
 
 
 @kernel
@@ -105,15 +122,18 @@ def _gather_columns(
 ) -> None:
     for position in range(len(features)):
         feature = features[position]
-        centre = centres[feature]
-        factor = factors[feature]
+        centre = centres[position]
+        factor = factors[position]
         for index in range(len(rows)):
             out[position, index] = (X[np.uintp(rows[index]), feature] - centre) * factor
 
 
 @kernel
-def _gather_rows(X: Floats, rows: Integers, centres: Floats, factors: Floats, out: Floats) -> None:
+def _gather_rows(
+    X: Floats, rows: Integers, features: Integers, centres: Floats, factors: Floats, out: Floats
+) -> None:
     for index in range(len(rows)):
         row = rows[index]
-        for feature in range(len(centres)):
-            out[index, feature] = (X[row, feature] - centres[feature]) * factors[feature]
+        for position in range(len(features)):
+            value = X[row, np.uintp(features[position])]
+            out[index, position] = (value - centres[position]) * factors[position]

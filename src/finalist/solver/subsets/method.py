@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from finalist.arrays import Flags, Floats, Integers
-from finalist.errors import point_out
 from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.datafits import Gaussian
 from finalist.solver.problem import Problem, Solution
@@ -47,8 +46,9 @@ class BestSubsets:
         search = Search(family(problem, shortlist), sizes.max())
         exact = self._search(search, sizes) if sizes.any() else np.ones(1, bool)
         fits = [search.best[size] for size in sizes]
-        _point_out_infinite_coefficients(fits)
-        return _solution(search.fitting, fits)._replace(certified=False, exact=exact[sizes])
+        unbounded = np.array([fit.unbounded for fit in fits])
+        solution = _solution(search.fitting, fits)
+        return solution._replace(certified=False, exact=exact[sizes], unbounded=unbounded)
 
     def _default_largest(self, problem: Problem) -> int:
         """On wide data, about as many as the rows can tell from noise: rows / log(groups)."""
@@ -76,15 +76,6 @@ class BestSubsets:
                 search.run()  # the other sizes may gain from what the proofs found
                 break
         return exact
-
-
-def _point_out_infinite_coefficients(fits: list[Fit]) -> None:
-    if sizes := [fit.size for fit in fits if fit.unbounded]:
-        point_out(
-            f"A subset of size {min(sizes)} predicts some rows with certainty, as when classes are "
-            "separable. Its best coefficients are infinite, so large ones stand in for them. "
-            "Set `ridge=` above zero, or lower `max_size=`."
-        )
 
 
 def _solution(fitting: Fitting, fits: list[Fit]) -> Solution:

@@ -1,19 +1,16 @@
 """The scikit-learn estimators."""
 
-from dataclasses import fields
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
 from finalist.arrays import Array, Floats
-from finalist.models.sparse.families import chances_of, class_family, family_for, labels_of
-from finalist.models.sparse.kernels.fitting import KernelFit, KernelSettings, fit_kernels
+from finalist.models.sparse.families import chances_of, labels_of
+from finalist.models.sparse.kernels.fitting import LANDMARKS, KernelFit, KernelSettings, fit_kernels
 from finalist.models.sparse.kernels.kernel import Kernels
-from finalist.models.sparse.sample import Sample
-from finalist.models.sparse.tuning import Tuning
+from finalist.models.sparse.tuned import TunedEstimator
 from finalist.risk.duplicates import Duplicates
 from finalist.risk.losses import LossLike
 from finalist.selection.rule import Tolerance
@@ -41,12 +38,12 @@ _PARAMETERS = """
     """
 
 
-class _KernelEstimator(BaseEstimator):  # type: ignore[misc]
+class _KernelEstimator(TunedEstimator):
     def __init__(
         self,
         kernels: Kernels = None,
         *,
-        landmarks: int = 200,
+        landmarks: int = LANDMARKS,
         alpha: float | None = None,
         cv: Any = 5,
         tolerance: Tolerance = 0.0,
@@ -80,42 +77,17 @@ class _KernelEstimator(BaseEstimator):  # type: ignore[misc]
         time: ArrayLike | None = None,
     ) -> Self:
         """X is an array or a data frame. The other arguments are as in `SparseRegressor.fit`."""
-        if not is_classifier(self):
-            family = family_for("gaussian", y)
-        else:
-            if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
-                y = column_or_1d(y, warn=True)
-            family = "binomial" if y is None else class_family(y)
+        sample, family = self._sample(X, y, None, sample_weight, None, clusters, time)
         settings = KernelSettings(self.kernels, self.landmarks, self.max_gap)
-        tuning = Tuning(**{field.name: getattr(self, field.name) for field in fields(Tuning)})
-        sample = Sample.checked(X, y, family, sample_weight, None, clusters, time)
-        return self._adopt(fit_kernels(sample, family, settings, tuning))
+        return self._adopt(fit_kernels(sample, family, settings, self._tuning))
 
     def _adopt(self, fit: KernelFit) -> Self:
-        linear, encoding = fit.linear, fit.basis.encoding
         self.fit_, self.kernel_weights_ = fit, fit.kernel_weights()
-        self.alpha_, self.gap_, self.selection_ = linear.alpha, linear.gap, linear.selection
-        self.holdout_ = linear.holdout.selection if linear.holdout else None
-        self.stability_ = None
-        if linear.stability is not None:
-            self.stability_ = dict(zip(fit.basis.kernels, linear.stability.tolist(), strict=True))
-        self.n_features_in_ = len(encoding.columns)
-        self.__dict__.pop("feature_names_in_", None)
-        if encoding.named:
-            self.feature_names_in_ = np.array(encoding.columns, dtype=object)
-        if linear.model.classes is not None:
-            self.classes_ = linear.model.classes
-        return self
+        return self._adopt_evidence(fit.linear, fit.encoding)
 
     def _predictor(self, X: Any) -> Floats:
         check_is_fitted(self)
         return self.fit_.predictor(X)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.target_tags.multi_output = isinstance(self, RegressorMixin)
-        return tags
 
 
 class KernelRegressor(RegressorMixin, _KernelEstimator):  # type: ignore[misc]

@@ -18,6 +18,7 @@ from finalist.models.sparse.penalties.grouping import (
 from finalist.models.sparse.penalties.penalty import FeatureGroups, Penalty, checked_number
 
 if TYPE_CHECKING:
+    from finalist.solver.blocks.method import BlockDescent
     from finalist.solver.problem import Method
 
 
@@ -38,7 +39,7 @@ class _BlockPenalty(Penalty):
         l1_ratio: float = 0.0,
         orthonormalize: bool = False,
         concavity: tuple[float, float] = (math.inf, 1.0),
-    ) -> "Method":
+    ) -> "BlockDescent":
         from finalist.solver.blocks.entrywise import Entrywise
         from finalist.solver.blocks.group_norm import GroupNorm
         from finalist.solver.blocks.method import BlockDescent
