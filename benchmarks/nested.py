@@ -21,10 +21,11 @@ from benchmarks.problems import make_problem
 from benchmarks.timing import interleaved, print_table
 from finalist.models.sparse import OverlapGroupL2, TreeL2, fit_path
 
-SEED = 11  # the solver was tuned on seeds 0 to 2
+SEED = 11  # the solver was tuned on seed 0
 ALLOWED_EXCESS = 1e-6
 MAX_GAPS = np.geomspace(1e-2, 1e-6, 13)
 SPAMS_TOLERANCES = np.geomspace(1e-3, 1e-7, 13)
+SPAMS_REFERENCE_TOLERANCE = 1e-5  # for its own objective; any error here is in its favour
 TREE_SIZE, BRANCHES = 100, 4
 WINDOW, STRIDE = 10, 5
 CASES = [
@@ -169,7 +170,7 @@ def race(kind, rows, columns, correlation, family):
     max_gap = loosest(own, MAX_GAPS, least)
     if kind == "overlap":
         alphas = largest_for_spams(problem, groups) * np.geomspace(1, 0.01, 100)[1:]
-        least = theirs(problem, groups, alphas, SPAMS_TOLERANCES[-4])[1]()
+        least = theirs(problem, groups, alphas, SPAMS_REFERENCE_TOLERANCE)[1]()
     peer = partial(theirs, problem, groups, alphas)
     tolerance = loosest(peer, SPAMS_TOLERANCES, least)
     peer_seconds, own_seconds = interleaved([partial(peer, tolerance), partial(own, max_gap)], 3)

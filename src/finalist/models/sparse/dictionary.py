@@ -83,7 +83,8 @@ class TreeDictionary(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
                 break
         else:
             _warn(f"The atoms still improved after {self.max_iter} rounds. Raise max_iter or tol.")
-        self.components_, self.objectives_ = atoms, np.array(objectives[1:])
+        self.components_: Floats = atoms
+        self.objectives_ = np.array(objectives[1:])
         self.n_iter_, self._n_features_out = len(self.objectives_), len(atoms)
         return self
 

@@ -16,6 +16,9 @@ from finalist.solver.proximal.regulariser import Regulariser, Unconfined
 from finalist.solver.proximal.working_set import WorkingSet
 
 _AIM = 0.5  # as a share of the tolerance
+_SETTLED = 1e-4  # the same, for the intercept; a looser one would pass for curvature
+_DUAL_ERROR = 0.1  # the same, for what an overstated dual norm may add to the gap
+_LEAST_SLACK, _MOST_SLACK = 1e-15, 1e-3
 _ITERATIONS_PER_CHECK = 500
 _PATIENCE = 16  # checks without halving the shortfall
 
@@ -26,6 +29,10 @@ class _Stop(NamedTuple):
     coefs: Floats
     pull: Floats
     predictor: Floats
+
+    def beyond(self, before: "_Stop", reach: float) -> "_Stop":
+        """A warm start, since paths are nearly straight in α."""
+        return _Stop(*(own + reach * (own - old) for own, old in zip(self, before, strict=True)))
 
 
 class Walk:
@@ -41,39 +48,39 @@ class Walk:
     ) -> None:
         self.problem, self.penalised, self.regulariser = problem, penalised, regulariser
         self.tolerance, self.certified = tolerance, certified
-        self.working = WorkingSet(problem, penalised, regulariser, 1e-3 * tolerance)
+        self.working = WorkingSet(problem, penalised, regulariser, _SETTLED * tolerance)
         pull = problem.null.pull.T[penalised]
         self.null = _Stop(np.zeros(pull.shape), pull, problem.null.predictor)
         self.null_speed = float(np.linalg.norm(pull)) or 1.0
         longest = problem.design.lengths[penalised].max(initial=0)
+        # A step that suits the longest column alone; the descent adapts it.
         self.step = 1 / (float(longest**2 * problem.null.slopes.curvature.sum(axis=1).max()) or 1)
         self.aim = _AIM * tolerance * self.null_speed
+        """The speed at which the next descent will stop."""
         self.patience = _PATIENCE
 
     def solve(self, alphas: Floats, ridge: float) -> Solution:
         """`alphas` descend. The first gives the null model."""
         before = last = self.null
         kept, levels, shortfalls = [], [], np.zeros(len(alphas))
+        falls = -np.diff(alphas)
         for index, alpha in enumerate(alphas.tolist()):
-            start = last
-            if index > 1:  # paths are nearly straight in α
-                reach = min(
-                    (alphas[index - 1] - alpha) / (alphas[index - 2] - alphas[index - 1]), 1
-                )
-                start = _Stop(*(b + reach * (b - a) for a, b in zip(before, last, strict=True)))
             if index > 0:
-                before = last
+                reach = min(falls[index - 1] / falls[index - 2], 1) if index > 1 else 0
+                start, before = last.beyond(before, reach), last
                 last, shortfalls[index] = self._solve(Strength(alpha, ridge), start)
             kept.append(last.coefs[self.working.features])
             levels.append(self.problem.levels(last.predictor))
+        features = self.penalised[self.working.features]
+        del self.working  # its columns may be as large as X
         coefs = np.zeros((len(alphas), *kept[-1].shape))
         for row, values in zip(coefs, kept, strict=True):
             row[: len(values)] = values
-        features = self.penalised[self.working.features]
         solution = self.problem.solution(features, coefs, np.array(levels), shortfalls)
         return solution._replace(certified=self.certified)
 
     def _solve(self, strength: Strength, start: _Stop) -> tuple[_Stop, float]:
+        """The point, and its shortfall. After a failed check, admit features or else aim lower."""
         self.working.admit(self._stepped(strength, start, self.aim))
         descent, aim = self._descent(strength, start), self.aim
         to_beat, stalled = np.inf, 0
@@ -86,6 +93,7 @@ class Walk:
                 continue
             self.step, start = descent.step, self._stop(descent)
             shortfall = self._shortfall(strength, start, stalled)
+            # The shortfall is roughly in proportion to the speed.
             ideal = min(descent.speed, aim) * _AIM * self.tolerance / (shortfall or np.inf)
             if shortfall <= self.tolerance:
                 self.aim = float(np.sqrt(self.aim * ideal)) or self.aim
@@ -120,7 +128,7 @@ class Walk:
             move = self._stepped(strength, stop, 0.0) - stop.coefs
             return float(np.linalg.norm(move)) / self.step / self.null_speed
         null_objective = self.problem.null.objective
-        allowance = 0.1 * self.tolerance * null_objective / 4**stalled
+        allowance = _DUAL_ERROR * self.tolerance * null_objective / 4**stalled
         return self._gap(strength, stop, allowance) / null_objective
 
     def _gap(self, strength: Strength, stop: _Stop, allowance: float) -> float:
@@ -131,7 +139,7 @@ class Walk:
         alpha, ridge = strength
         penalty = alpha * self.regulariser.value(stop.coefs)
         pull = stop.pull - alpha * ridge * stop.coefs
-        slack = max(allowance / (penalty + 1e3 * allowance), 1e-15)
+        slack = max(allowance / (penalty + allowance / _MOST_SLACK), _LEAST_SLACK)
         shrink = alpha / self.regulariser.dual_norm(pull, stop.coefs, alpha, slack)
         gap = fenchel_gap(self.problem.datafit, stop.predictor, shrink)
         gap += (1 - shrink) ** 2 * alpha * ridge / 2 * float(np.vdot(stop.coefs, stop.coefs))

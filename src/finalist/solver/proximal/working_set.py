@@ -32,7 +32,7 @@ class WorkingSet:
         """As places in `penalised`, in the order of their coefficients."""
         self.regulariser = whole.restricted(self.features)
         self._columns: Any = np.empty((0, len(problem.design.weights)))
-        self._rows = self._columns.T
+        self._rows: Any = self._columns.T
         self._held = np.zeros(len(penalised), bool)
         self._slopes = empty_slopes(problem.datafit)
 
@@ -51,7 +51,8 @@ class WorkingSet:
         if design.sparse:
             self._columns = design.columns(wanted)
         else:  # grown in place, so that there is never more than one more X
-            held, self._rows = len(self._columns), None
+            held = len(self._columns)
+            del self._rows  # a view, which must not outlive the memory
             self._columns.resize((len(wanted), len(design.weights)), refcheck=False)
             for start in range(held, len(wanted), _CHUNK):
                 chunk = slice(start, start + _CHUNK)
