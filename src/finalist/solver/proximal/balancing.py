@@ -12,6 +12,7 @@ from finalist.arrays import Floats
 from finalist.solver.proximal.forest import Forest, feature_sums, group_sums
 
 _MOST_ROUNDS = 4000
+_NEAR = 4  # slacks above the floor; the last few would take most of the rounds
 _LEAST_SIZE = 1e-130  # its square must not underflow
 
 
@@ -30,7 +31,7 @@ def balanced_level(
         claims = feature_sums(forest, forest.weights / sizes, len(pull))
         lengths = np.sqrt(group_sums(forest, squares / claims**2)) * weighted
         last, level = level, scale * float((lengths / sizes).max())
-        if level <= floor * (1 + slack) or (last - level) * count <= slack * level:
+        if level <= floor * (1 + _NEAR * slack) or (last - level) * count <= slack * level:
             break
         sizes = np.maximum(lengths / lengths.max(), _LEAST_SIZE)
     return max(min(level, last), floor)

@@ -140,7 +140,9 @@ class Walk:
         penalty = alpha * self.regulariser.value(stop.coefs)
         pull = stop.pull - alpha * ridge * stop.coefs
         slack = max(allowance / (penalty + allowance / _MOST_SLACK), _LEAST_SLACK)
-        shrink = alpha / self.regulariser.dual_norm(pull, stop.coefs, alpha, slack)
+        gain = float(np.vdot(pull, stop.coefs))
+        floor = alpha * max(gain / (penalty or np.inf), 1)  # the dual norm is pull·β/Ω(β) or more
+        shrink = alpha / self.regulariser.dual_norm(pull, stop.coefs, floor, slack)
         gap = fenchel_gap(self.problem.datafit, stop.predictor, shrink)
         gap += (1 - shrink) ** 2 * alpha * ridge / 2 * float(np.vdot(stop.coefs, stop.coefs))
-        return max(gap + penalty - shrink * float(np.vdot(pull, stop.coefs)), 0.0)
+        return max(gap + penalty - shrink * gain, 0.0)
