@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Any
 from finalist.models.sparse.kernels.kernel import Kernel
 from finalist.models.sparse.path import Path, fit_path
 from finalist.models.sparse.penalties.blocks import L1, GroupL2, GroupMCP, GroupSCAD, LatentGroupL2
+from finalist.models.sparse.penalties.custom import ProximalNorm, ProximalPenalty
+from finalist.models.sparse.penalties.overlap import OverlapGroupL2
 from finalist.models.sparse.penalties.subset import L0
+from finalist.models.sparse.penalties.tree import TreeL2
+from finalist.models.sparse.structures import interactions, runs, splines
 from finalist.models.sparse.subsets import Subsets, fit_subsets
 
 if TYPE_CHECKING:
+    from finalist.models.sparse.dictionary import TreeDictionary
     from finalist.models.sparse.estimators import SparseClassifier, SparseRegressor
     from finalist.models.sparse.kernels.estimators import KernelClassifier, KernelRegressor
 
@@ -23,18 +28,32 @@ __all__ = [
     "KernelClassifier",
     "KernelRegressor",
     "LatentGroupL2",
+    "OverlapGroupL2",
     "Path",
+    "ProximalNorm",
+    "ProximalPenalty",
     "SparseClassifier",
     "SparseRegressor",
     "Subsets",
+    "TreeDictionary",
+    "TreeL2",
     "fit_path",
     "fit_subsets",
+    "interactions",
+    "runs",
+    "splines",
 ]
+_LAZY = {
+    "KernelClassifier": "kernels.estimators",
+    "KernelRegressor": "kernels.estimators",
+    "SparseClassifier": "estimators",
+    "SparseRegressor": "estimators",
+    "TreeDictionary": "dictionary",
+}
 
 
 def __getattr__(name: str) -> Any:
     """The estimators load scikit-learn, which takes longer than most fits."""
-    if name not in __all__:
+    if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "kernels.estimators" if name.startswith("Kernel") else "estimators"
-    return getattr(import_module(f"{__name__}.{home}"), name)
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
