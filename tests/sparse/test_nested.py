@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 
+import finalist
 from finalist.errors import ConvergenceWarning, InputError
 from finalist.models.sparse import GroupL2, OverlapGroupL2, SparseRegressor, TreeL2, fit_path
 from finalist.solver.proximal.nested_norm import NestedNorm
@@ -155,7 +156,7 @@ def test_a_lattice_converges_where_hundreds_of_nodes_enter_at_once(random):
     X = random.normal(size=(200, 400))
     y = X[:, :20].sum(axis=1) + random.normal(size=200)
     parents = {n: [n - 1] * (n % 20 > 0) + [n - 20] * (n >= 20) for n in range(400)}
-    path = fit_path(X, y, TreeL2(parents, np.ones(400)), alphas=0.035)
+    path = fit_path(X, y, TreeL2(parents, np.ones(400)), alphas=0.01)
     assert path.gaps[0] <= 1e-4
     assert np.count_nonzero(path.coefs) > 200
 
@@ -186,6 +187,14 @@ def test_nodes_go_by_name_or_position_and_may_be_text(random):
     for model, (data, _) in zip(models, spellings, strict=True):
         assert model.predict(data) == pytest.approx(models[0].predict(X), abs=1e-3)
     assert {"dose", "site"} <= set(models[0].groups_)
+
+
+@pytest.mark.parametrize("name", ["positive overlap", "graph", "nodes of several columns"])
+def test_a_saved_penalty_fits_the_same_model_again(name, random, tmp_path):
+    X, y = sample(random, "gaussian")
+    model = SparseRegressor(PENALTIES[name][0], alpha=0.05).fit(X, y)
+    finalist.save(model, tmp_path / "model")
+    assert np.array_equal(finalist.load(tmp_path / "model").fit(X, y).coef_, model.coef_)
 
 
 def test_degenerate_data_give_plain_answers(random):
