@@ -1,80 +1,77 @@
-"""Sparse paths against adelie, at equal objective.
+"""Sparse paths against the fastest peer, at equal objective.
 
 Each side runs at the loosest of its tolerances that brings every point of the path within 1e-6
 of the null objective of a far tighter solution.
 """
 
 from functools import partial
+from statistics import geometric_mean
 
-import adelie
 import numpy as np
 
-from benchmarks.problems import make_problem
+from benchmarks.problems import make_problem, real_problem, windowed
+from benchmarks.solvers import (
+    ADELIE,
+    ADELIE_COVARIANCE,
+    CELER,
+    FINALIST,
+    SCIKIT_LEARN,
+    SEED,
+    WIDE,
+    describe,
+    loosest,
+)
 from benchmarks.timing import interleaved, print_table
-from finalist.models.sparse import L1, GroupL2, fit_path
 
-SEED = 11  # the solver was tuned on seeds 0 to 2
-ALLOWED_EXCESS = 1e-6
-MAX_GAPS = np.geomspace(1e-2, 1e-6, 13)
-ADELIE_TOLERANCES = np.geomspace(1e-6, 1e-13, 22)
-CASES = [
-    *((500, 20_000, size, kind, "gaussian") for size in (10, 1) for kind in ("AR", "equi")),
-    (1000, 8000, 4, "AR", "gaussian"),
-    (2000, 5000, 10, "AR", "binomial"),
-    (2000, 5000, 10, "equi", "binomial"),
-    (100, 300, 5, "AR", "gaussian"),
-    (50_000, 500, 5, "AR", "gaussian"),
+OTHERS = [
+    ((1000, 8000, 4, "AR", "gaussian"), []),
+    ((50_000, 500, 5, "AR", "gaussian"), []),
+    ((500, 2000, 1, "AR", "multinomial"), []),
+    ((1000, 2000, 5, "equi", "multinomial"), []),
+    ((1000, 5000, 10, "AR", "poisson"), []),
+    ((500, 5000, 1, "AR", "multi-task"), []),
+    ((5000, 20_000, 1, "sparse", "gaussian"), []),
+    ((5000, 20_000, 10, "sparse", "binomial"), []),
+    ((100, 300, 5, "AR", "gaussian"), [CELER]),
+    ((100, 300, 1, "AR", "gaussian"), [CELER, SCIKIT_LEARN]),
+    ((100, 300, 5, "AR", "binomial"), []),
 ]
 
 
-def ours(problem, max_gap):
-    groups = np.arange(problem.X.shape[1]).reshape(-1, problem.size)
-    path = fit_path(
-        problem.X,
-        problem.y,
-        L1() if problem.size == 1 else GroupL2(groups),
-        family=problem.family,
-        alphas=problem.alphas,
-        max_gap=max_gap,
-        standardize=False,
-    )
-    return lambda: problem.objectives(path.coefs, path.intercepts)
-
-
-def theirs(problem, tolerance):
-    state = adelie.grpnet(
-        problem.X,
-        getattr(adelie.glm, problem.family)(problem.y),
-        groups=np.arange(0, problem.X.shape[1], problem.size),
-        lmda_path=problem.alphas,
-        tol=tolerance,
-        irls_tol=tolerance,
-        early_exit=False,
-        max_iters=10**8,
-        progress_bar=False,
-    )
-    return lambda: problem.objectives(state.betas.toarray(), state.intercepts)
-
-
-def race(rows, columns, size, correlation, family):
-    problem = make_problem(rows, columns, size, correlation, family, SEED)
-    least = ours(problem, 1e-8)()
-
-    def loosest(solver, tolerances):
-        return next(t for t in tolerances if (solver(problem, t)() - least).max() <= ALLOWED_EXCESS)
-
-    tolerance, max_gap = loosest(theirs, ADELIE_TOLERANCES), loosest(ours, MAX_GAPS)
-    peer, own = interleaved([partial(theirs, problem, tolerance), partial(ours, problem, max_gap)])
+def race(name, problem, peers):
+    """Against the fastest of `peers`."""
+    least = problem.objectives(*FINALIST.solve(problem, 1e-8)())
+    solvers = [FINALIST, *peers]
+    tolerances = [loosest(solver, problem, least) for solver in solvers]
+    runs = [partial(s.solve, problem, t) for s, t in zip(solvers, tolerances, strict=True)]
+    seconds = interleaved(runs)
+    best = 1 + int(np.argmin(seconds[1:]))
     return (
-        f"{rows:,} × {columns:,}, {family}",
-        "lasso" if size == 1 else f"groups of {size}",
-        correlation,
-        f"{peer:.3g} ({tolerance:.0e})",
-        f"{own:.3g} ({max_gap:.0e})",
-        f"{peer / own:.1f}",
+        name,
+        solvers[best].name,
+        f"{seconds[best]:.3g} ({tolerances[best]:.0e})",
+        f"{seconds[0]:.3g} ({tolerances[0]:.0e})",
+        f"{seconds[best] / seconds[0]:.1f}",
     )
+
+
+def rows():
+    ratios = []
+    for case in WIDE:
+        yield (row := race(describe(*case), make_problem(*case, SEED), [ADELIE]))
+        ratios.append(float(row[-1]))
+    yield "*geometric mean of those six*", "", "", "", f"{geometric_mean(ratios):.1f}"
+    for case, more in OTHERS:
+        problem = make_problem(*case, SEED)
+        yield race(describe(*case), problem, [ADELIE, *more])
+        if case[0] > 10 * case[1]:
+            yield race("the same", problem, [ADELIE_COVARIANCE])
+    latent = windowed(make_problem(300, 3000, 10, "AR", seed=SEED), 20, 5)
+    yield race("300 × 3,000, latent windows of 20, one at every 5th column", latent, [ADELIE])
+    yield race("p53, binomial, 308 latent pathways", real_problem("p53", "binomial"), [ADELIE])
+    yield race("bardet, gaussian", real_problem("bardet", "gaussian"), [ADELIE, CELER])
+    yield race("splice, binomial", real_problem("splice", "binomial"), [ADELIE])
 
 
 def main():
-    header = "problem", "penalty", "columns", "adelie, s (tol)", "finalist, s (max_gap)", "ratio"
-    print_table(header, (race(*case) for case in CASES))
+    print_table(("problem", "peer", "its s (tol)", "finalist, s (max_gap)", "ratio"), rows())

@@ -1,13 +1,16 @@
 """Seeded sparse regression problems, and the objective that judges every solver alike."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 from scipy.special import logsumexp, softmax, xlogy
 
 OUTPUTS = 5
+DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Problem:
     starts: np.ndarray
     family: str
     alphas: np.ndarray
+    latent: tuple | None = None
+    """For overlapping groups, which X has copies for: the original matrix, and their members."""
 
     @classmethod
     def of(cls, X, y, starts, family):
@@ -31,6 +36,18 @@ class Problem:
         pulls = X.T @ (y - y.mean(axis=0)) / len(y)
         largest = (problem.lengths(pulls[None]) / problem.weights).max()
         return replace(problem, alphas=largest * np.geomspace(1, 0.01, 100))
+
+    def with_groups(self, groups):
+        starts = np.cumsum([0, *map(len, groups)])
+        copied = np.asfortranarray(self.X[:, np.concatenate(groups)])
+        problem = self.of(copied, self.y, starts, self.family)
+        return (
+            replace(problem, latent=(self.X, groups)) if starts[-1] > self.X.shape[1] else problem
+        )
+
+    @property
+    def original(self):
+        return self.latent[0] if self.latent else self.X
 
     @property
     def weights(self):
@@ -65,6 +82,14 @@ class Problem:
         penalties = self.alphas * (self.lengths(coefs) @ self.weights)
         return (losses + penalties) / self.loss(mean + 0 * self.y)
 
+    def gaps(self, coefs, intercepts):
+        """For least squares: the objective less the dual's, at the residual shrunk to fit."""
+        y = self.y - self.y.mean()
+        residuals = y - coefs @ self.X.T
+        pulls = (self.lengths(residuals @ self.X / len(y)) / self.weights).max(axis=1)
+        duals = residuals * np.minimum(self.alphas / pulls, 1)[:, None]
+        return self.objectives(coefs, intercepts) - (2 * duals * y - duals**2).sum(axis=1) / (y @ y)
+
 
 def make_problem(rows, columns, size, kind, family="gaussian", seed=0):
     """100 true features in whole groups, and a signal of variance 3 (for counts, 0.5).
@@ -90,6 +115,22 @@ def make_problem(rows, columns, size, kind, family="gaussian", seed=0):
         case _:
             y = signal + random.standard_normal(signal.shape)
     return Problem.of(X, y.astype(float), np.arange(0, columns + 1, size), family)
+
+
+def windowed(problem, length, step):
+    """With latent groups that slide along the columns."""
+    firsts = range(0, problem.X.shape[1] - length + 1, step)
+    return problem.with_groups([list(range(first, first + length)) for first in firsts])
+
+
+def real_problem(name, family):
+    table = next(DATA.glob(f"{name}.*"))
+    frame = pl.read_csv(table) if table.suffix == ".csv" else pl.read_parquet(table)
+    X, y = standardised(frame.drop("y").to_numpy()), frame["y"].to_numpy().astype(float)
+    place = {column: position for position, column in enumerate(frame.drop("y").columns)}
+    named = pl.read_csv(DATA / f"{name}_groups.csv").group_by("group", maintain_order=True).all()
+    groups = [[place[column] for column in group] for group in named["feature"]]
+    return Problem.of(X, y, np.arange(len(place) + 1), family).with_groups(groups)
 
 
 def _columns(rows, columns, kind, random):

@@ -11,7 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from finalist.models.sparse import L1, GroupL2, fit_path
+from finalist.models.sparse import L1, GroupL2, LatentGroupL2, fit_path
+
+SEED = 23  # not one that anything was tuned on
+ALLOWED_EXCESS = 1e-6
+WIDE = [
+    *((500, 20_000, size, kind, "gaussian") for size in (10, 1) for kind in ("AR", "equi")),
+    *((2000, 5000, 10, kind, "binomial") for kind in ("AR", "equi")),
+]
 
 
 class Solver(NamedTuple):
@@ -20,7 +27,25 @@ class Solver(NamedTuple):
     tolerances: np.ndarray
 
 
+def describe(rows, columns, size, kind, family):
+    return f"{rows:,} × {columns:,}, {kind}, {family}, " + (
+        f"groups of {size}" if size > 1 else "lasso"
+    )
+
+
+def loosest(solver, problem, least):
+    """The first tolerance that keeps every objective within ALLOWED_EXCESS of `least`."""
+    excesses = (
+        (problem.objectives(*solver.solve(problem, t)()) - least).max() for t in solver.tolerances
+    )
+    return next(
+        t for t, excess in zip(solver.tolerances, excesses, strict=True) if excess <= ALLOWED_EXCESS
+    )
+
+
 def penalty_of(problem):
+    if problem.latent:
+        return LatentGroupL2(problem.latent[1])
     starts = problem.starts.tolist()
     if len(starts) > problem.X.shape[1]:
         return L1()
@@ -32,16 +57,30 @@ def target_of(problem):
 
 
 def _finalist(problem, max_gap):
-    path = fit_path(
-        problem.X,
-        target_of(problem),
-        penalty_of(problem),
-        family=problem.family,
-        alphas=problem.alphas,
-        standardize=False,
-        **({"max_gap": max_gap} if max_gap else {}),
-    )
-    return lambda: (path.coefs, path.intercepts)
+    options = {"family": problem.family, "alphas": problem.alphas, "standardize": False}
+    options |= {"max_gap": max_gap} if max_gap else {}
+    path = fit_path(problem.original, target_of(problem), penalty_of(problem), **options)
+    return lambda: (_latent_parts(problem, path.coefs), path.intercepts)
+
+
+def _latent_parts(problem, coefs):
+    """Split each β among the copied columns at the least penalty, by reweighting."""
+    if not problem.latent:
+        return coefs
+    copies, sizes = np.concatenate(problem.latent[1]), np.diff(problem.starts)
+    parts = np.zeros((len(coefs), len(copies)))
+    for whole, part in zip(coefs, parts, strict=True):
+        inside = np.logical_and.reduceat(whole[copies] != 0, problem.starts[:-1])
+        entries, starts = np.repeat(inside, sizes), np.cumsum([0, *sizes[inside]])[:-1]
+        members, lengths = copies[entries], np.ones(inside.sum())
+        for _ in range(3000 * inside.any()):
+            shares = np.repeat(lengths / problem.weights[inside], sizes[inside]) + 1e-100
+            values = whole[members] * shares / np.bincount(members, shares)[members]
+            last, lengths = lengths, np.sqrt(np.add.reduceat(values**2, starts))
+            part[entries] = values
+            if abs((last - lengths) @ problem.weights[inside]) < 1e-11 * lengths.sum():
+                break
+    return parts
 
 
 def adelie_arguments(problem, tolerance):

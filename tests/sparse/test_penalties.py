@@ -6,7 +6,16 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from finalist.models.sparse import L1, GroupL2, GroupMCP, GroupSCAD, LatentGroupL2, fit_path
+from finalist.models.sparse import (
+    L1,
+    GroupL2,
+    GroupMCP,
+    GroupSCAD,
+    LatentGroupL2,
+    OverlapGroupL2,
+    TreeL2,
+    fit_path,
+)
 from tests.sparse.reference import FAMILIES, SCATTERED, SINGLES, Reference, group_norm, sample
 
 # Clarabel sometimes stops just short of its own 1e-8; the comparisons are at 1e-6.
@@ -14,6 +23,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 
 OVERLAPPING = [[0, 1, 2, 3], [2, 3, 4, 5], [0, 5, 6, 7, 8], [8, 9, 10, 11], [3]]
 WEIGHTS, SOME_FREE = [3, 1, 0.5, 1, 2], [3, 0, 0.5, 0, 2]
+PARENTS = {1: 0, 2: 0, 3: [1, 2], 4: 3, 6: 5}
+DESCENDANTS = [[0, 1, 2, 3, 4], [1, 3, 4], [2, 3, 4], [3, 4], [4], [5, 6], *SINGLES[6:]]
 PENALISED = [0, 7, 11, 2, 3, 4, 9, 10, 6]
 
 
@@ -64,6 +75,8 @@ PENALTIES = {
         GroupL2(SCATTERED, l1_ratio=0.2, positive=True, ridge=0.3),
         total(sparse_group(0.2), positive, ridge(0.3)),
     ),
+    "overlap": (OverlapGroupL2(OVERLAPPING, WEIGHTS), group_norm(OVERLAPPING, WEIGHTS)),
+    "tree, ridge": (TreeL2(PARENTS, ridge=0.2), total(group_norm(DESCENDANTS), ridge(0.2))),
     "latent": (LatentGroupL2(OVERLAPPING), latent([len(g) ** 0.5 for g in OVERLAPPING])),
     "latent, free, ridge": (
         LatentGroupL2(OVERLAPPING, [2, 1, 3, 2, 0], ridge=0.5),
@@ -75,9 +88,9 @@ SETTINGS = ["default", "raw", "no intercept", "weights and offset", "wide", "spa
 
 def case(random, family, setting):
     """The matrix to fit, the same as an array, the target and the options."""
-    X, y = sample(random, family, 11 if setting == "wide" else 110)
-    offset = random.normal(size=(110, 3) if family.startswith("multi") else 110) / 2
-    uneven = {"sample_weight": random.poisson(2, 110), "offset": offset}
+    X, y = sample(random, family, 11 if setting == "wide" else 170)
+    offset = random.normal(size=(170, 3) if family.startswith("multi") else 170) / 2
+    uneven = {"sample_weight": random.poisson(2, 170), "offset": offset}
     if setting == "sparse":
         X *= random.random(X.shape) < np.linspace(0.15, 1, 12)
         return sparse.csr_array(X), X, y, uneven

@@ -53,8 +53,10 @@ class Posed:
         coefs: Floats = solution.coefs * factors[solution.features, None]
         intercepts: Floats = solution.intercepts + self.shift - centres[solution.features] @ coefs
         if self.present is not None:
-            if self.objective.fit_intercept:  # only their differences matter
-                intercepts -= intercepts.mean(axis=1, keepdims=True)
+            # Where no penalty settles it, only the differences between classes matter.
+            intercepts -= intercepts.mean(axis=1, keepdims=True)
+            free = np.isin(solution.features, self.problem.free)
+            coefs[:, free] -= coefs[:, free].mean(axis=2, keepdims=True)
             coefs, intercepts = self._widened(coefs, 0.0), self._widened(intercepts, -np.inf)
         return solution._replace(coefs=coefs, intercepts=intercepts)
 

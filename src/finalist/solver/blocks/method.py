@@ -11,7 +11,7 @@ from finalist.solver.blocks.walk import Walk
 from finalist.solver.problem import Problem, Solution, stepping_stones
 
 _TIGHTEST_SINGLE_GAP = 1e-5
-_TINY_CELLS, _TINY_GAP = 1000, 1e-14
+_TINY_CELLS, _TINY_GAP = 2000, 1e-14
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,12 @@ from finalist.models.sparse.penalties.grouping import (
     Weights,
     grouping_of,
 )
-from finalist.models.sparse.penalties.penalty import FeatureGroups, Penalty, checked_number
+from finalist.models.sparse.penalties.penalty import (
+    FeatureGroups,
+    Penalty,
+    checked_number,
+    refuse_signed_free,
+)
 
 if TYPE_CHECKING:
     from finalist.solver.blocks.method import BlockDescent
@@ -47,11 +52,7 @@ class _BlockPenalty(Penalty):
 
         weights, sizes = groups.weights, np.diff(groups.starts)
         free = np.unique(groups.features[np.repeat(weights == 0, sizes)])
-        if self.positive and len(free):
-            raise InputError(
-                "A group of weight zero is free to be negative.",
-                "Give it a small weight, or allow negative coefficients.",
-            )
+        refuse_signed_free(self.positive, free)
         if orthonormalize and (self.positive or l1_ratio):
             raise InputError(
                 "Orthonormalising mixes a group's features, so they have no signs or zeros.",

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from finalist.errors import InputError
 from finalist.models.sparse.penalties.grouping import (
     Grouping,
     Groups,
@@ -15,7 +14,12 @@ from finalist.models.sparse.penalties.grouping import (
     Weights,
     grouping_of,
 )
-from finalist.models.sparse.penalties.penalty import FeatureGroups, Penalty, checked_number
+from finalist.models.sparse.penalties.penalty import (
+    FeatureGroups,
+    Penalty,
+    checked_number,
+    refuse_signed_free,
+)
 
 if TYPE_CHECKING:
     from finalist.solver.problem import Method
@@ -36,11 +40,7 @@ class OverlappingNorms(Penalty):
 
         penalised = np.flatnonzero(feature_sums(forest, forest.weights, forest.width))
         free = np.setdiff1d(forest.members, penalised)
-        if self.positive and len(free):
-            raise InputError(
-                "A feature whose groups all have weight zero is free to be negative.",
-                "Give one of them a small weight, or drop `positive=`.",
-            )
+        refuse_signed_free(self.positive, free)
         norm = partial(NestedNorm.of, forest.restricted(penalised)[0], positive=bool(self.positive))
         ridge = checked_number(self.ridge, "ridge", 0)
         return ProximalGradient(norm, penalised, free, is_norm=True, ridge=ridge)

@@ -77,3 +77,11 @@ def checked_number(value: Any, name: str, least: float, most: float = math.inf) 
         allowed = f"at least {least:g}" if math.isinf(most) else f"from {least:g} to {most:g}"
         raise InputError(f"{name} must be a number, {allowed}; got {value!r}.")
     return float(value)
+
+
+def refuse_signed_free(positive: bool, free: Integers) -> None:
+    if positive and len(free):
+        raise InputError(
+            "An unpenalised feature is free to be negative.",
+            "Give its group a small weight, or allow negative coefficients.",
+        )
