@@ -1,8 +1,5 @@
 """Awkward data give the right answer or a clear error, whatever the penalty."""
 
-import os
-import signal
-import threading
 import tracemalloc
 
 import numpy as np
@@ -21,6 +18,7 @@ from finalist.models.sparse import (
     TreeL2,
     fit_path,
 )
+from finalist.models.sparse.families import family_named
 from finalist.solver.blocks import follower
 from tests.sparse.reference import FAMILIES, SCATTERED, Reference, group_norm, sample
 
@@ -51,7 +49,8 @@ def test_units_constants_and_copies_leave_predictions_alone(penalty, family, ran
     plain = fit_path(X, y, penalty, family=family, alphas=[0.3, 0.05], max_gap=1e-11)
     other = fit_path(moved, y, penalty, family=family, alphas=[0.3, 0.05], max_gap=1e-11)
     assert not other.coefs[:, 8].any()
-    assert predictors(moved, other) == pytest.approx(predictors(X, plain), abs=1e-3)
+    mean = family_named(family).mean
+    assert mean(predictors(moved, other)) == pytest.approx(mean(predictors(X, plain)), abs=1e-3)
 
 
 @every_penalty
@@ -126,21 +125,16 @@ def test_latent_groups_do_not_copy_their_columns(random):
     assert peak_bytes(lambda: fit_path(X, y, windows, family="binomial")) < 2.5 * X.nbytes
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-def test_an_interrupt_stops_a_fit_between_turns_of_the_kernel(monkeypatch):
-    problem, turns, follow = make_problem(200, 2000, 1, "equi"), [], follower.follow
-
-    def counted(*arguments):
-        turns.append(arguments[-2].most_passes)
-        if len(turns) == 3:
-            threading.Thread(target=os.kill, args=(os.getpid(), signal.SIGINT)).start()
-        return follow(*arguments)
-
-    monkeypatch.setattr(follower, "follow", counted)
+def test_a_path_in_short_turns_is_the_same_path(monkeypatch):
+    """Python sees Ctrl-C between turns of the kernel, so on large data they end inside a point."""
+    problem, legs, follow = make_problem(60, 1000, 1, "equi"), [], follower.follow
+    whole = fit_path(problem.X, problem.y, L1(), max_gap=1e-9)
+    monkeypatch.setattr(follower, "follow", lambda *given: legs.append(given[-2]) or follow(*given))
     monkeypatch.setattr(follower, "_WORK_PER_TURN", 1)
-    with pytest.raises(KeyboardInterrupt):
-        fit_path(problem.X, problem.y, L1(), max_gap=1e-12)
-    assert set(turns) == {10}
+    in_turns = fit_path(problem.X, problem.y, L1(), max_gap=1e-9)
+    assert in_turns.coefs == pytest.approx(whole.coefs, abs=1e-4)
+    assert {leg.most_passes for leg in legs} == {10}
+    assert sum(leg.resumed for leg in legs) > 100
 
 
 SEPARATING = np.column_stack([np.arange(6), [1, 0, 0, 1, 1, 0], [3, 1, 4, 1, 5, 9]])

@@ -39,7 +39,7 @@ class Pool:
         features = len(design.lengths)
         self._slot_of_feature = np.full(features, -1)
         kind = SparseStore if design.sparse else DenseStore
-        self._store = kind(len(basis) + features, design.weights, dtype)
+        self._store = kind(len(basis) + features, basis.size + design.stored, design.weights, dtype)
         self.free = len(blocks.starts) - 1
         self.width = self.free_width = len(basis) * outputs
         self.capacity = self.width + len(blocks.features) * outputs
@@ -56,6 +56,11 @@ class Pool:
         """About how many values a pass over every block reads."""
         return max(int(self.width * self._store.mean_length), 1)
 
+    @property
+    def share(self) -> float:
+        """Of the design's columns, how many are held."""
+        return float(np.mean(self._slot_of_feature >= 0))
+
     def admit(self, blocks: Integers) -> None:
         """Give coefficients to those of `blocks` that have none yet."""
         members, firsts = self._blocks
@@ -67,7 +72,7 @@ class Pool:
         outputs, places = np.divmod(within, sizes.repeat(lengths))
         features = members[firsts[new].repeat(lengths) + places]
         self._copy_in(features)
-        view = self.view = self.view._replace(columns=self._store.view)
+        view = self.view
         view.starts[new], view.sizes[new] = self.width + starts, sizes
         view.stops[new] = view.starts[new] + lengths
         span = slice(self.width, self.width + len(features))

@@ -1,4 +1,7 @@
-"""Room for the pool's columns, which are only ever added to."""
+"""Room for the pool's columns, which are only ever added to.
+
+There is room for all of them from the start, since pages that are never written cost no memory.
+"""
 
 from typing import Any
 
@@ -11,9 +14,8 @@ _CHUNK_CELLS = 2**16
 
 
 class DenseStore:
-    def __init__(self, most: int, weights: Floats, dtype: type) -> None:
-        # Pages that are never written cost no memory.
-        self.view = DenseColumns(np.empty((most, len(weights)), dtype))
+    def __init__(self, most: int, cells: int, weights: Floats, dtype: type) -> None:
+        self.view = DenseColumns(np.empty(cells, dtype).reshape(most, -1))
         self.squares = np.empty(most)
         self.mean_length = len(weights)
         self.columns_at_once = max(_CHUNK_CELLS // len(weights), 1)
@@ -28,11 +30,11 @@ class DenseStore:
 
 
 class SparseStore:
-    columns_at_once = 4096
-
-    def __init__(self, most: int, weights: Floats, dtype: type) -> None:
+    def __init__(self, most: int, cells: int, weights: Floats, dtype: type) -> None:
         starts = np.zeros(most + 1, np.int64)
-        self.view = SparseColumns(starts, np.empty(0, np.uint32), np.empty(0, dtype))
+        # Taking columns from a CSR matrix reads all of it, so take many.
+        self.columns_at_once = max(most // 16, 1024)
+        self.view = SparseColumns(starts, np.empty(cells, np.uint32), np.empty(cells, dtype))
         self.squares = np.empty(most)
         self._weights, self._count = weights, 0
 
@@ -49,17 +51,8 @@ class SparseStore:
         slots = np.arange(self._count, self._count + columns.shape[0])
         starts, rows, values = self.view
         span = slice(starts[self._count], starts[self._count] + columns.nnz)
-        if span.stop > len(rows):
-            rows, values = (_widened(each, span) for each in (rows, values))
-            self.view = SparseColumns(starts, rows, values)
         rows[span], values[span] = columns.indices, columns.data
         starts[slots + 1] = span.start + columns.indptr[1:]
         self.squares[slots] = columns.power(2) @ self._weights
         self._count += len(slots)
         return slots
-
-
-def _widened(array: Any, span: slice) -> Any:
-    wider = np.empty(max(span.stop, len(array) * 3 // 2), array.dtype)
-    wider[: span.start] = array[: span.start]
-    return wider

@@ -5,8 +5,7 @@ checked against every block in one matrix product, which costs far less than one
 each. A point that fails is solved again, on a mended shortlist, with the next batch.
 """
 
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from finalist.solver.problem import Problem, Solution
 _BATCH = 16
 _BATCH_CELLS = 2**22  # of residuals or of pulls
 _TREND_POINTS = 6
+_MOST_SHARE_BESIDE_A_COPY = 0.5
 
 
 class Walk:
@@ -41,6 +41,7 @@ class Walk:
         self.trend = Trend(alphas[0], null.pull, np.zeros_like(null.pull))
         self.follower.pulls[:-1] = dual_norms(penalty, blocks, null.pull[None])[0]
         self.required = np.zeros(self.pool.free, bool)
+        self._quick: Callable[[Floats], Floats] | None = None
 
     def solve(self) -> Solution:
         follower, alphas = self.follower, self.trail.alphas
@@ -64,6 +65,7 @@ class Walk:
                 break
             batch, reached = [*failed, *new], new.stop
             failed, urgency = self._check(batch, residuals[: len(batch)], chosen, len(new))
+        self._quick = None
         return self._solution()
 
     def kept(self) -> Flags:
@@ -78,10 +80,14 @@ class Walk:
         self.pool.admit(chosen.blocks)
         return chosen
 
-    @cached_property
-    def _correlate(self) -> Any:
+    def _correlate(self, residuals: Floats) -> Floats:
+        """The quick way's copy of X goes once the pool is large, to keep the two under one X."""
         design = self.problem.design
-        return design.quick_correlate() if self.dtype is np.float32 else design.correlate
+        if self.dtype is not np.float32 or self.pool.share > _MOST_SHARE_BESIDE_A_COPY:
+            self._quick = None
+            return design.correlate(residuals)
+        self._quick = self._quick or design.quick_correlate()
+        return self._quick(residuals)
 
     def _check(
         self, batch: list[int], residuals: Floats, chosen: Integers, new: int

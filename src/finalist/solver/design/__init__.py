@@ -48,6 +48,10 @@ class Design(Protocol):
     def tall(self) -> bool:
         """Whether the data have more rows than features."""
 
+    @property
+    def stored(self) -> int:
+        """At most how many values all the `columns` hold."""
+
     def columns(self, features: Integers) -> Any:
         """Features × rows: an array, or for a sparse design a CSR array."""
 

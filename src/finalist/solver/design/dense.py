@@ -43,6 +43,10 @@ class DenseDesign:
     def lengths(self) -> Floats:
         return self.scaling.spreads * self.scaling.factors
 
+    @property
+    def stored(self) -> int:
+        return len(self.rows) * self.X.shape[1]
+
     def columns(self, features: Integers) -> Floats:
         centres, _, factors = self.scaling
         return gathered(self.X, self.rows, features, centres[features], factors[features])

@@ -50,6 +50,10 @@ class SparseDesign:
     def lengths(self) -> Floats:
         return self.scaling.spreads * self.scaling.factors
 
+    @property
+    def stored(self) -> int:
+        return int(self.X.nnz + len(self.rows) * np.count_nonzero(self.scaling.centres))
+
     def columns(self, features: Integers) -> Any:
         columns = self.X[:, features].T.tocsr()
         if len(self.rows) < columns.shape[1]:

@@ -22,7 +22,7 @@ class WhitenedDesign:
         """Block g holds `features[starts[g] : starts[g + 1]]`. No feature is in two."""
         self._design = design
         self.weights, self.centred, self.tall = design.weights, design.centred, design.tall
-        self.lengths = design.lengths.copy()
+        self.lengths, self.stored = design.lengths.copy(), design.stored
         others = np.setdiff1d(np.arange(len(self.lengths)), features)
         entries: list[tuple[Array, Array, Array]] = [(np.ones(len(others)), others, others)]
         sizes = np.diff(starts)
