@@ -3,5 +3,7 @@
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ["paths", "selection", "commands"]:
+PARTS = ["paths", "tolerances", "folds", "nested", "subsets", "memory", "selection", "commands"]
+
+for name in (sys.argv[1:] or PARTS) if __name__ == "__main__" else []:
     import_module(f"benchmarks.{name}").main()

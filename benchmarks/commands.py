@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.problems import make_problem
+from benchmarks.problems import DATA, make_problem
 from benchmarks.timing import interleaved, print_table
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
 BARDET = "fit bardet.csv --target y --groups bardet_groups.csv --save eye.model"
 COMMANDS = [
     "--help",
@@ -23,6 +22,7 @@ COMMANDS = [
     BARDET,
     "predict eye.model bardet.csv",
     "fit p53.parquet --target y",
+    "fit p53.parquet --target y --groups p53_groups.csv",
     "fit 500x20000.parquet --target y",
 ]
 

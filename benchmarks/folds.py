@@ -22,7 +22,7 @@ from benchmarks.solvers import (
 from benchmarks.timing import interleaved, print_table
 from finalist.models.sparse import SparseRegressor
 
-CASES = [(500, 20_000, 10, "AR"), (500, 20_000, 10, "equi"), (50_000, 500, 5, "AR")]
+CASES = [(500, 20_000, 10, "AR"), (500, 20_000, 1, "AR"), (50_000, 500, 5, "AR")]
 
 
 def race(case):

@@ -44,7 +44,7 @@ def measure(case, kind):
         problem = make_problem(*shape, *case[2:], SEED)
         return windowed(problem, 20, 5) if kind == "latent" else problem
 
-    _fit(problem_of(case[0] // 20, case[1] // 5), kind)  # loads the kernels
+    _fit(problem_of(case[0] // 5, case[1] // 2), kind)  # loads the kernels
     problem, ticks = problem_of(*case[:2]), []
     X = problem.original
     size = X.data.nbytes + X.indices.nbytes if sparse.issparse(X) else X.nbytes

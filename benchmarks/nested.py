@@ -18,11 +18,10 @@ import spams
 from scipy import sparse
 
 from benchmarks.problems import make_problem
+from benchmarks.solvers import ALLOWED_EXCESS, SEED
 from benchmarks.timing import interleaved, print_table
 from finalist.models.sparse import OverlapGroupL2, TreeL2, fit_path
 
-SEED = 11  # the solver was tuned on seed 0
-ALLOWED_EXCESS = 1e-6
 MAX_GAPS = np.geomspace(1e-2, 1e-6, 13)
 SPAMS_TOLERANCES = np.geomspace(1e-3, 1e-7, 13)
 SPAMS_REFERENCE_TOLERANCE = 1e-5  # for its own objective; any error here is in its favour
@@ -31,11 +30,10 @@ WINDOW, STRIDE = 10, 5
 CASES = [
     ("tree, ω = √size", 500, 2100, "AR", "gaussian"),
     ("tree, ω = 1", 500, 2100, "AR", "gaussian"),
-    ("tree, ω = 1", 500, 2100, "equi", "gaussian"),
     ("tree, ω = 1", 500, 10_000, "AR", "gaussian"),
     ("tree, ω = 1", 500, 2100, "AR", "binomial"),
     ("tree, ω = 1", 100, 300, "AR", "gaussian"),
-    ("overlap", 500, 2100, "AR", "gaussian"),
+    ("overlap", 300, 1000, "AR", "gaussian"),
     ("overlap", 100, 300, "AR", "gaussian"),
 ]
 

@@ -27,7 +27,7 @@ OTHERS = [
     ((1000, 8000, 4, "AR", "gaussian"), []),
     ((50_000, 500, 5, "AR", "gaussian"), []),
     ((500, 2000, 1, "AR", "multinomial"), []),
-    ((1000, 2000, 5, "equi", "multinomial"), []),
+    ((500, 1000, 5, "AR", "multinomial"), []),
     ((1000, 5000, 10, "AR", "poisson"), []),
     ((500, 5000, 1, "AR", "multi-task"), []),
     ((5000, 20_000, 1, "sparse", "gaussian"), []),

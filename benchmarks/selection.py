@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.calibration.samples import failures, one_ahead
-from benchmarks.commands import DATA
+from benchmarks.problems import DATA
 from benchmarks.timing import interleaved, print_table
 from finalist import LossTable, Search, bounds, confidence_set, race, select
 

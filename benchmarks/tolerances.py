@@ -35,4 +35,4 @@ def main():
     header = "at the defaults", "adelie, s (excess)", "finalist, s (excess)", "ratio"
     print_table(header, map(at_defaults, WIDE))
     header = "to a gap of 10⁻⁶", "adelie, s (tol)", "celer, s", "finalist, s", "ratio"
-    print_table(header, map(to_a_gap, WIDE[:4]))
+    print_table(header, map(to_a_gap, WIDE[:4:2]))

@@ -1,6 +1,7 @@
 """The textbook bounds, and the bounds on fitted models."""
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.special import expit
 
 from finalist import bounds
@@ -55,6 +56,15 @@ def held_out_classification(random):
     return {"bound": risk <= model.holdout_.bound}
 
 
+def held_out_end_of_a_series(random):
+    """x and the noise are AR(1) at 0.5, with variance one."""
+    x, noise = lfilter([0.75**0.5], [1, -0.5], random.normal(size=(2, 1250)))[:, 50:]
+    model = SparseRegressor(L1(), alpha=0.05, holdout=0.5, random_state=random)
+    model.fit(x[:, None], x + noise, time=np.arange(1200))
+    risk = 1 + (model.coef_[0] - 1) ** 2 + model.intercept_**2
+    return {"bound": risk <= model.holdout_.bound}
+
+
 def held_out_with_blank_rows(random):
     """A fifth of the rows are blank, with labels by chance, so they look like copies of two."""
     x, blank = random.choice([-1, 1], 400) * random.uniform(1, 2, 400), random.random(400) < 0.2
@@ -72,6 +82,7 @@ TEXTBOOK = {
 }
 HOLD_OUTS = {
     "SparseRegressor, squared error (asymptotic)": held_out_regression,
+    "SparseRegressor, the end of a series (asymptotic)": held_out_end_of_a_series,
     "SparseClassifier, zero-one loss": held_out_classification,
     "SparseClassifier, many blank rows": held_out_with_blank_rows,
 }

@@ -35,6 +35,14 @@ def named_columns(table: Any) -> dict[str, Array] | None:
     return dict(zip(distinct_names(names), columns, strict=True))
 
 
+def by_label(values: Any) -> Any:
+    """A pandas Series whose labels are not just 0, 1, ... as a mapping; anything else as it is."""
+    labelled = hasattr(values, "iloc") and values.ndim == 1
+    if labelled and list(values.index) != list(range(len(values))):
+        return dict(zip(distinct_names(values.index), values, strict=True))
+    return values
+
+
 def categorical_names(table: Any) -> frozenset[str]:
     """The columns of a data frame whose type says that they hold categories."""
     if isinstance(table, Mapping):

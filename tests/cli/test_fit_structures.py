@@ -153,6 +153,11 @@ def test_kernels(X, y, table, write, run, tmp_path):
         ("--groups", "g.gmt", "one\tna\tTP53\n", "No member of any set"),
         ("--groups", "g.csv", "group,feature,weight\ng,a,1\ng,b,2\n", "line 3, column 'weight'"),
         ("--tree", "t.csv", "child,parent\na,b\nb,q\n", "line 3, column 'parent'"),
+        ("--tree", "t.csv", "child,parent\ntypo,NA\n", "line 2, column 'child'"),
+        ("--tree", "t.csv", "child,parent,weight\na,b,2\n", "cannot hold weights"),
+        ("--unpenalised a --tree", "t.csv", "child,parent\na,b\n", "may drop 'b'"),
+        ("--unpenalised b --groups", "g.csv", "group,feature\nA,b\nB,a\n", "'b' is a column"),
+        ("--groups", "g.csv", "group,feature\nOne,a\nONE,b\n", "may be meant as one"),
         ("--tree", "t.csv", "child,parent\na,b\nb,a\n", "cycle"),
     ],
 )

@@ -19,13 +19,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from finalist import ConvergenceWarning, DataWarning, InputError
+from finalist import ConvergenceWarning, DataWarning, InputError, load, save
 from finalist.models.sparse import (
     L1,
     GroupL2,
+    KernelRegressor,
     LatentGroupL2,
     SparseClassifier,
     SparseRegressor,
+    TreeL2,
     fit_path,
 )
 from finalist.risk.splits import Splits
@@ -297,3 +299,54 @@ def test_a_tolerance_missed_in_a_fold_is_reported(random, monkeypatch):
     with pytest.warns(ConvergenceWarning) as caught:
         SparseRegressor(L1(), max_gap=1e-13).fit(X, y)
     assert sum("in a fold" in str(each.message) for each in caught) == 5
+
+
+def test_log_loss_is_refused_when_a_fold_lacks_a_class(random):
+    X, y = sample(random, "multinomial")
+    y[0] = 3
+    with pytest.raises(InputError, match="no row of the class '3'"):
+        SparseClassifier(L1(), loss="log").fit(X, y)
+
+
+@pytest.mark.parametrize(("name", "message"), [("clusters", "both sides"), ("time", "not before")])
+def test_a_splitter_must_respect_clusters_and_time(name, message, frame, y):
+    with pytest.raises(InputError, match=message):
+        SparseRegressor(L1(), cv=KFold(3)).fit(frame, y, **{name: np.arange(120) % 40})
+
+
+def test_stability_is_at_the_alpha_reported_when_nothing_is_kept(frame, y):
+    model = SparseRegressor(L1(), tolerance=100, subsamples=10).fit(frame, y)
+    assert model.groups_ == {}
+    assert max(model.stability_.values()) > 0
+
+
+def test_nan_in_any_row_of_tall_data_is_refused(random):
+    X, y = sample(random, "gaussian", 8000)
+    X[-1, 11] = np.nan
+    with pytest.raises(InputError, match="'x11', row 7999"):
+        SparseRegressor(L1(), alpha=1, holdout=0.1).fit(X, y, time=np.arange(8000))
+
+
+def test_a_series_is_read_by_its_labels_and_settings_can_be_set(frame, y, tmp_path):
+    weights = pd.Series({"site": 1e6, "d": 0, "c": 1e6, "b": 1e6, "a": 1e6})
+    model = SparseRegressor(L1(), alpha=1).set_params(penalty__weights=weights).fit(frame, y)
+    save(model, tmp_path / "m")
+    assert list(model.groups_) == list(load(tmp_path / "m").fit(frame, y).groups_) == ["d"]
+
+
+def test_a_saved_tree_tells_positions_from_names(random, tmp_path):
+    X, y = sample(random, "gaussian")
+    X = {str(position + 1): column for position, column in enumerate(X.T)}
+    model = SparseRegressor(TreeL2({2: 1, 3: 2, "9": 0}), alpha=0.3).fit(X, y)
+    save(model, tmp_path / "m")
+    assert load(tmp_path / "m").penalty == model.penalty
+
+
+def test_a_kernel_model_of_counts_predicts_their_mean(random, tmp_path):
+    X, offset = random.normal(size=(200, 2)), random.uniform(0, 2, 200)
+    counts = random.poisson(np.exp(np.sin(2 * X[:, 0]) + offset))
+    model = KernelRegressor(family="poisson", landmarks=20, alpha=0.01)
+    save(model.fit(X, counts, offset=offset), tmp_path / "m")
+    loaded = load(tmp_path / "m")
+    assert loaded.predict(X, offset).mean() == pytest.approx(counts.mean(), rel=1e-4)
+    assert loaded.family == "poisson"

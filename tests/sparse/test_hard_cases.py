@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from benchmarks.problems import make_problem
-from finalist import InputError
+from finalist import DataWarning, InputError
 from finalist.models.sparse import (
     L1,
     GroupL2,
@@ -17,6 +17,7 @@ from finalist.models.sparse import (
     OverlapGroupL2,
     TreeL2,
     fit_path,
+    fit_subsets,
 )
 from finalist.models.sparse.families import family_named
 from finalist.solver.blocks import follower
@@ -166,3 +167,51 @@ SEPARATING = np.column_stack([np.arange(6), [1, 0, 0, 1, 1, 0], [3, 1, 4, 1, 5, 
 def test_bad_input(change, message):
     with pytest.raises(InputError, match=message):
         fit_path(**{"X": SEPARATING, "y": [0, 0, 0, 1, 1, 1], "penalty": L1(), **change})
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_an_unpenalised_indicator_that_separates_some_rows_is_pointed_out(family, random):
+    X, y = sample(random, family)
+    X[:, 0], y[:4] = np.arange(60) < 4, 0
+    with pytest.warns(DataWarning, match="predict some rows with certainty"):
+        path = fit_path(X, y, L1({"x0": 0}), family=family, alphas=0.05)
+    rest = fit_path(X[4:], y[4:], L1({"x0": 0}), family=family, alphas=1e-9)
+    assert path.coefs[0, 0] < -20
+    assert rest.coefs[0, 0] == 0  # without those rows it is constant, and nothing is said
+
+
+def test_a_concave_penalty_that_separates_the_classes_says_so(random):
+    X = random.normal(size=(40, 3))
+    with pytest.warns(DataWarning, match="classes are separated"):
+        fit_path(X, X[:, 0] > 0, GroupMCP(), family="binomial", alphas=0.1)
+
+
+def test_a_start_that_overflows_is_tried_again(random, monkeypatch):
+    X, y = sample(random, "poisson")
+    expected, follow = fit_path(X, y, L1(), family="poisson", max_gap=1e-10), follower.follow
+
+    def reckless(task, *rest):
+        return follow(task._replace(carry=1e9), *rest)
+
+    monkeypatch.setattr(follower, "follow", reckless)
+    path = fit_path(X, y, L1(), family="poisson", max_gap=1e-10)
+    assert path.coefs == pytest.approx(expected.coefs, abs=1e-4)
+
+
+@pytest.mark.parametrize("rows", [500, 20_000])
+@pytest.mark.parametrize("weights", [None, [0, 1]])
+def test_powers_of_a_year_fit_as_well_as_centred_ones(rows, weights, random):
+    years, noise = random.integers(2010, 2021, rows) * 1.0, random.normal(size=(rows, 2))
+    y = ((years - 2015) / 3) ** 3 + noise[:, 0]
+    penalty, fits = GroupL2([[0, 1, 2], [3]], weights, orthonormalize=True), []
+    for base in years, years - 2015:
+        X = np.column_stack([base, base**2, base**3, noise[:, 1]])
+        fits.append(predictors(X, fit_path(X, y, penalty, alphas=0.02, max_gap=1e-9)))
+    assert fits[0] == pytest.approx(fits[1], abs=1e-3)
+
+
+def test_no_subset_is_called_exact_beside_a_faint_direction(random):
+    start, length = 1.7e9 + random.uniform(0, 3e7, 200), random.exponential(60, 200)
+    X = np.column_stack([start, start + length, random.normal(size=200)])
+    assert not fit_subsets(X, length).exact[1:].any()
+    assert fit_subsets(X[:, [0, 0, 2]], length).exact.all()

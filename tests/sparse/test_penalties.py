@@ -168,7 +168,9 @@ def test_orthonormalising_penalises_each_groups_contribution(family, random):
     centred = (X - X.mean(axis=0)) / 60**0.5
 
     def norm(coefs):
-        return sum(len(g) ** 0.5 * cp.norm(centred[:, g] @ coefs[g], "fro") for g in SCATTERED)
+        ranks = [np.linalg.matrix_rank(centred[:, g]) for g in SCATTERED]
+        spreads = [cp.norm(centred[:, g] @ coefs[g], "fro") for g in SCATTERED]
+        return np.sqrt(ranks) @ cp.hstack(spreads)
 
     path = fit_path(X, y, GroupL2(SCATTERED, orthonormalize=True), family=family, max_gap=1e-9)
     reference = Reference(X, y, norm, family, standardize=False)

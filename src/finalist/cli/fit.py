@@ -45,7 +45,8 @@ def fit(
         _setting("By default the lasso; with groups, group-lasso, or latent if they overlap."),
     ] = None,
     unpenalised: Annotated[
-        list[str] | None, _setting("Columns or groups to have in every model.", metavar="NAMES")
+        list[str] | None,
+        _setting("Groups, or else columns, to have in every model.", metavar="NAMES"),
     ] = None,
     ridge: Annotated[float | None, _setting("Add a ridge term.", metavar="X")] = None,
     l1_ratio: Annotated[
@@ -144,7 +145,8 @@ def fit(
     assert selection is not None
     if save:
         saved.save(fitted, save)
-        note(f"Saved the model to {save}.")
+        rows = "" if shares is None else " It holds training rows, as the kernels' landmarks."
+        note(f"Saved the model to {save}.{rows}")
     report = (result, selection, ", ".join(training.targets), shares)
     print(as_json(fit_summary(*report)) if json else fit_text(*report))
     if not math.isfinite(selection.estimate):

@@ -8,7 +8,10 @@ from finalist.arrays import as_finite
 from finalist.errors import CellError, InputError, listing, point_out
 from finalist.files.delimited import decoded
 from finalist.files.reading import read_sheet
-from finalist.files.sheet import Sheet, find_name
+from finalist.files.sheet import Sheet, find_name, folded
+
+_WEIGHT = ("weight", "weights")
+_NO_PARENT = ("", "na", "nan", "none", "null")
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class GroupsFile:
 
 def read_groups(path: str | os.PathLike[str], data: Sheet) -> GroupsFile:
     """A table with a row for each group and feature, or a GMT file. A repeat counts once."""
-    if Path(path).suffix.lower() == ".gmt":
+    if ".gmt" in Path(str(path).lower()).suffixes:
         return GroupsFile(_read_gene_sets(path, data))
     sheet = read_sheet(path, examples=False)
     columns = _required(sheet, "group", "feature", "Name a file of gene sets NAME.gmt.")
@@ -32,6 +35,13 @@ def read_groups(path: str | os.PathLike[str], data: Sheet) -> GroupsFile:
             except InputError as error:
                 raise CellError(row, columns[1], error.problem, error.remedy) from None
         weights = _weights(sheet, columns[0])
+    spellings: dict[str, str] = {}
+    for group in groups:
+        if (first := spellings.setdefault(folded(group), group)) != group:
+            raise InputError(
+                f"{path} has the groups {first!r} and {group!r}, which may be meant as one.",
+                "Spell them alike, or further apart.",
+            )
     return GroupsFile({group: list(features) for group, features in groups.items()}, weights)
 
 
@@ -40,15 +50,17 @@ def read_parents(path: str | os.PathLike[str], nodes: list[str]) -> dict[str, li
     sheet = read_sheet(path, examples=False)
     columns, known = _required(sheet, "child", "parent"), dict.fromkeys(nodes)
     parents: dict[str, list[str]] = {}
+    if any(folded(name) in _WEIGHT for name in sheet.columns):
+        raise InputError(f"{path} cannot hold weights.", "Give them in a file of `groups=`.")
     with sheet.locating():
         for row, cells in enumerate(zip(*map(sheet.cells, columns), strict=True)):
-            names = []
-            for column, cell in zip(columns, cells, strict=True) if cells[1] else ():
+            names, is_root = [], cells[1] not in known and folded(cells[1]) in _NO_PARENT
+            for column, cell in zip(columns, cells[: 2 - is_root], strict=False):
                 try:
-                    names.append(find_name(str(cell), known, "There is no feature or group"))
+                    names.append(find_name(str(cell), known, "The fit has no feature or group"))
                 except InputError as error:
                     raise CellError(row, column, error.problem, error.remedy) from None
-            if names:
+            if not is_root:
                 parents.setdefault(names[0], []).append(names[1])
     return parents
 
@@ -65,7 +77,7 @@ def _required(sheet: Sheet, first: str, second: str, remedy: str = "") -> tuple[
 
 
 def _weights(sheet: Sheet, group_column: str) -> dict[str, float] | None:
-    column = next((name for name in sheet.columns if name.casefold() == "weight"), None)
+    column = next((name for name in sheet.columns if folded(name) in _WEIGHT), None)
     if column is None:
         return None
     weights: dict[str, float] = {}
@@ -81,8 +93,8 @@ def _read_gene_sets(path: str | os.PathLike[str], data: Sheet) -> dict[str, list
     """Such files serve many studies, so members that the data lack are passed over."""
     text = decoded(Path(path).read_bytes())
     if text is None:
-        raise InputError(f"{path} is not a text file.")
-    spelling = {name.casefold(): name for name in data.columns}
+        raise InputError(f"{path} is not a text file.", "If it is compressed, unpack it.")
+    spelling = {folded(name): name for name in data.columns}
     sets: dict[str, list[str]] = {}
     unknown: dict[str, None] = {}
     for number, line in enumerate(text.split("\n"), 1):
@@ -96,7 +108,7 @@ def _read_gene_sets(path: str | os.PathLike[str], data: Sheet) -> dict[str, list
             )
         if name in sets:
             raise InputError(f"{path}, line {number}: an earlier set is named {name!r} too.")
-        found = {m: m if m in data.columns else spelling.get(m.casefold()) for m in rest[1:] if m}
+        found = {m: m if m in data.columns else spelling.get(folded(m)) for m in rest[1:] if m}
         unknown.update((member, None) for member, column in found.items() if column is None)
         sets[name] = list(dict.fromkeys(column for column in found.values() if column))
     kept = {name: members for name, members in sets.items() if members}

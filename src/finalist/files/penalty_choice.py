@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from typing import Any
 
-from finalist.errors import InputError, point_out
+from finalist.errors import InputError, listing, point_out
 from finalist.files.groups import GroupsFile, read_parents
 from finalist.files.roles import find_names
 from finalist.models.sparse.kernels.kernel import Kernel, Kernels
@@ -56,9 +56,20 @@ class PenaltyChoice:
             settings |= {"groups": file.members, "ungrouped": self.ungrouped}
         if self.tree is not None:
             settings["parents"] = read_parents(self.tree, nodes)
-        free = find_names(self.unpenalised, nodes, f"There is no {'group' if file else 'feature'}")
+        free = self._free(nodes, columns)
+        if name in ("tree", "overlap"):
+            _check_free(free, settings.get("parents") or _sharers(file, free))
         weights = {**((file and file.weights) or {}), **dict.fromkeys(free, 0.0)}
         return kind(weights=weights or None, **settings)  # type: ignore[no-any-return]
+
+    def _free(self, nodes: list[str], columns: list[str]) -> list[str]:
+        asked = {part for entry in self.unpenalised for part in (entry, *entry.split(","))}
+        if inside := sorted(asked.intersection(columns).difference(nodes)):
+            raise InputError(
+                f"Only whole groups can be unpenalised, and {inside[0]!r} is a column in one.",
+                "Name its group, or give it a group of its own.",
+            )
+        return find_names(self.unpenalised, nodes, "There is no feature or group")
 
     def _kernels(self, file: GroupsFile | None, columns: list[str]) -> Kernels:
         """One for each group; without groups, the default list."""
@@ -85,3 +96,21 @@ class PenaltyChoice:
             "group lasso: it keeps a union of groups."
         )
         return "latent"
+
+
+def _sharers(file: GroupsFile | None, names: list[str]) -> dict[str, list[str]]:
+    """For each of these groups, all that share a column with it."""
+    members = file.members if file else {}
+    return {
+        name: [other for other, own in members.items() if set(own) & set(members.get(name, ()))]
+        for name in names
+    }
+
+
+def _check_free(free: list[str], holders: dict[str, list[str]]) -> None:
+    for name in free:
+        if bound := [other for other in holders.get(name, ()) if other not in free]:
+            raise InputError(
+                f"{name!r} cannot be in every model while the penalty may drop {listing(bound)}.",
+                "Add those to `unpenalised=` too.",
+            )

@@ -19,13 +19,11 @@ def predictions_for(
     fit: SparseFit | KernelFit, sheet: Sheet, choice: ColumnChoice, offsets: Sequence[str]
 ) -> pl.DataFrame:
     """The file's ids, a prediction, and for classes each one's probability."""
-    model, applied = (
-        (fit.model, fit.model) if isinstance(fit, SparseFit) else (fit.linear.model, fit)
-    )
-    sources = _sources(sheet, applied.encoding, {*choice.offered(sheet), *choice.ids(sheet)})
+    model = fit.model
+    sources = _sources(sheet, fit.encoding, {*choice.offered(sheet), *choice.ids(sheet)})
     with sheet.locating(sources):
-        X = feature_columns(sheet, sources, applied.encoding.levels, "")
-        predictor = applied.predictor(X, offsets_in(sheet, find_all(sheet, offsets)))
+        X = feature_columns(sheet, sources, fit.encoding.levels, "")
+        predictor = fit.predictor(X, offsets_in(sheet, find_all(sheet, offsets)))
     columns: dict[str, Any] = {name: sheet.columns[name].cells for name in choice.ids(sheet)}
     if model.classes is None:
         names = (

@@ -1,6 +1,7 @@
 """A table read from a file, which can say where in the file a bad value stands."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -104,10 +105,16 @@ def find_name(name: str, known: Collection[str], lacking: str) -> str:
     """`lacking` opens the error if `name` is not known, even in another letter case."""
     if name in known:
         return name
-    alike = [each for each in known if each.casefold() == name.strip().casefold()]
+    wanted = folded(name)
+    alike = [each for each in known if folded(each) == wanted]
     if len(alike) != 1:
         raise InputError(f"{lacking} {name!r}.", suggestion(name, known))
     return alike[0]
+
+
+def folded(name: str) -> str:
+    """Without the differences of case, padding and composed accents."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
 def is_id_name(name: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from finalist.arrays import Array
+from finalist.arrays import Array, by_label
 from finalist.errors import InputError
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.linear import LinearModel, ModelGroups
@@ -41,6 +41,8 @@ def to_record(fit: SparseFit) -> tuple[dict[str, Any], dict[str, Array]]:
         "selection": as_plain(fit.selection),
         "holdout": fit.holdout and as_plain(fit.holdout._asdict()),
     }
+    if isinstance(parents := getattr(penalty, "parents", None), Mapping):
+        record["children"] = as_plain(list(parents))  # JSON's keys would turn positions into names
     arrays: dict[str, Array] = {
         "coefs": model.coefs,
         "intercept": np.atleast_1d(model.intercept),
@@ -73,7 +75,12 @@ def from_record(record: dict[str, Any], arrays: dict[str, Array]) -> SparseFit:
         classes=None if record["classes"] is None else np.array(record["classes"]),
         needs_offset=record["needs_offset"],
     )
-    penalty = _PENALTIES[record["penalty"]](**record["objective"]["penalty"])
+    settings = record["objective"]["penalty"]
+    if "children" in record:
+        settings["parents"] = dict(
+            zip(record["children"], settings["parents"].values(), strict=True)
+        )
+    penalty = _PENALTIES[record["penalty"]](**settings)
     holdout = record["holdout"]
     return SparseFit(
         objective=Objective(**{**record["objective"], "penalty": penalty}),
@@ -106,6 +113,7 @@ def _setting(value: Any) -> Any:
 
 
 def as_plain(value: Any) -> Any:
+    value = by_label(value)
     if is_dataclass(value):
         return {field.name: as_plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):

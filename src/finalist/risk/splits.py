@@ -24,6 +24,8 @@ class Splits:
     weights: Floats | None = None
     joins_copies: bool = False
     time: Integers | None = None
+    declared: Integers | None = None
+    """The user's own clusters."""
 
     @classmethod
     def of(cls, sampling: Sampling, y: Array, stratify: bool, copies: Integers | None) -> Self:
@@ -32,7 +34,16 @@ class Splits:
         rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
         if copies is not None:
             clusters = copies if clusters is None else _joined(clusters, copies)
-        return cls(rows, y, stratify, clusters, weights, copies is not None, sampling.time)
+        return cls(
+            rows,
+            y,
+            stratify,
+            clusters,
+            weights,
+            copies is not None,
+            sampling.time,
+            sampling.clusters,
+        )
 
     def sampling_of(self, rows: Integers) -> Sampling:
         """A few rows may miss the largest cluster, but a bound must still allow for it."""
@@ -83,7 +94,22 @@ class Splits:
         ours = [[everyone[side][np.isin(everyone[side], self.rows)] for side in p] for p in pairs]
         if not (folds := [(train, test) for train, test in ours if len(test)]):
             raise InputError("cv gave no fold with rows to score.")
+        for training, held_out in folds:
+            self._refuse_leak(training, held_out)
         return folds
+
+    def _refuse_leak(self, training: Integers, held_out: Integers) -> None:
+        clusters, time = self.declared, self.time
+        if clusters is not None and np.isin(clusters[held_out], clusters[training]).any():
+            raise InputError(
+                "This cv puts rows of one cluster on both sides of a split.",
+                "Give `cv=` a number, or a splitter by groups.",
+            )
+        if time is not None and time[training].max(initial=-1) >= time[held_out].min():
+            raise InputError(
+                "This cv trains on times that are not before those it scores.",
+                "Give `cv=` a number, or drop `time=`.",
+            )
 
     def halves(self, count: int, random: np.random.Generator) -> list[Integers]:
         """Random halves of the rows, in complementary pairs. A series is cut into blocks first."""

@@ -15,6 +15,7 @@ _ROWS_PER_COLUMN = 3
 _MOST_COLUMNS = 2000
 _FEWEST_CELLS = 50_000
 _TIGHTEST_GAP = 1e-9  # forming the products loses digits
+_FAINTEST_SQUARE = 1e-9
 _CHUNK_CELLS = 2**20
 
 
@@ -74,6 +75,14 @@ class Moments:
         return np.zeros(len(self.means)), products
 
 
+def nearly_collinear(products: Floats, features: Integers) -> bool:
+    """Whether these columns, bar constants, have a direction too faint for products to hold."""
+    varied = features[products.diagonal()[features] > 0]
+    lengths = np.sqrt(products.diagonal()[varied])
+    correlations = products[np.ix_(varied, varied)] / lengths / lengths[:, None]
+    return bool(np.linalg.eigvalsh(correlations).min(initial=1) < _FAINTEST_SQUARE)
+
+
 def compressed(products: Floats, scaling: Scaling, free: Integers) -> Problem:
     """A problem with these mean products of X and y, on no more rows than they have columns.
 
@@ -88,6 +97,7 @@ def compressed(products: Floats, scaling: Scaling, free: Integers) -> Problem:
     rank = max(rank, 1)
     root = np.triu(factor[:rank])[:, np.argsort(pivots)] * lengths * np.sqrt(rank)
     X = np.asfortranarray(root[:, :features] * scaling.factors)
-    design = replace(DenseDesign.of(X, np.ones(rank), centred=False, scaled=False), tall=True)
+    design = DenseDesign.of(X, np.ones(rank), centred=False, scaled=False)
+    design = replace(design, height=_ROWS_PER_COLUMN)  # at least
     y = root[:, features:].T.copy()
     return Problem(design, Gaussian(y, design.weights), np.zeros_like(y), free)

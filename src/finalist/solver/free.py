@@ -10,7 +10,8 @@ from finalist.solver.datafits import Datafit, Slopes
 
 _MOST_STEPS = 100
 _MOST_HALVINGS = 60
-_RANK_TOLERANCE = 1e-9
+RANK_TOLERANCE = 1e-11
+"""Among columns of unit length, a shorter direction is taken for rounding."""
 
 
 class FreeSpace(NamedTuple):
@@ -26,10 +27,10 @@ class FreeSpace(NamedTuple):
         lengths = np.sqrt(columns**2 @ weights)
         lengths[lengths == 0] = np.inf
         units = columns * np.sqrt(weights) / lengths[:, None]
-        vectors, sizes, _ = np.linalg.svd(units, full_matrices=False)
-        real = sizes > _RANK_TOLERANCE
+        vectors, sizes, basis = np.linalg.svd(units, full_matrices=False)
+        real = sizes > RANK_TOLERANCE
         recipe = (vectors[:, real] / sizes[real]).T / lengths
-        return cls(recipe @ columns, recipe)
+        return cls(basis[real] / np.sqrt(weights), recipe)
 
 
 def settle(

@@ -91,9 +91,9 @@ class Problem:
             slopes.residual.fill(0.0)
         return NullModel(predictor, objective, self.design.correlate(slopes.residual), slopes)
 
-    def default_alphas(self, largest: float, deep: bool = False) -> Floats:
-        """From the least α that keeps no feature down to 1% of it; to 0.01% if tall or deep."""
-        depth = 1e-4 if self.design.tall or deep else 1e-2
+    def default_alphas(self, largest: float, depth: float | None = None) -> Floats:
+        """From the least α that keeps no feature down to 1% of it; to 0.01% on tall data."""
+        depth = depth or (1e-4 if self.design.height > 1 else 1e-2)
         return (largest or 1.0) * np.geomspace(1, depth, _POINTS)
 
     def levels(self, predictor: Floats) -> Floats:

@@ -1,17 +1,13 @@
 """The scikit-learn estimators."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
-from finalist.arrays import Array, Floats
-from finalist.models.sparse.families import chances_of, class_family, labels_of
-from finalist.models.sparse.linear import LinearModel
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.penalties.penalty import Penalty
-from finalist.models.sparse.tuned import TunedEstimator
+from finalist.models.sparse.tuned import TunedClassifier, TunedEstimator, TunedRegressor
 from finalist.models.sparse.tuning import SparseFit, fit_sparse
 from finalist.risk.duplicates import Duplicates
 from finalist.risk.losses import LossLike
@@ -115,7 +111,7 @@ class _SparseEstimator(TunedEstimator):
         Rows with the same label in `clusters` stay on one side of every split. With `time`, each
         split trains on the past and scores what follows.
         """
-        sample, family = self._sample(X, y, self.family, sample_weight, offset, clusters, time)
+        sample, family = self._sample(X, y, sample_weight, offset, clusters, time)
         objective = Objective(
             self.penalty, family, self.fit_intercept, self.standardize, self.max_gap
         )
@@ -128,10 +124,14 @@ class _SparseEstimator(TunedEstimator):
         self.features_, self.groups_ = list(model.encoding.features), model.kept()
         return self._adopt_evidence(fit, model.encoding)
 
-    @property
-    def _model(self) -> LinearModel:
-        check_is_fitted(self)
-        return self.fit_.model
+    def set_params(self, **params: Any) -> Self:
+        """A penalty's own settings can be reached too, as in `penalty__l1_ratio`."""
+        names = [name for name in params if name.startswith("penalty__")]
+        settings = {name.removeprefix("penalty__"): params.pop(name) for name in names}
+        super().set_params(**params)
+        if settings:
+            self.penalty = replace(self.penalty, **settings)  # type: ignore[type-var]
+        return self
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -139,43 +139,16 @@ class _SparseEstimator(TunedEstimator):
         return tags
 
 
-class SparseRegressor(RegressorMixin, _SparseEstimator):  # type: ignore[misc]
-    __doc__ = (
-        "Penalised least squares or Poisson regression, with α chosen by `select`.\n" + _PARAMETERS
-    )
-
-    def predict(self, X: Any, offset: ArrayLike | None = None) -> Floats:
-        """A data frame's columns are matched by name."""
-        return self._model.mean(X, offset)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.positive_only = self.family == "poisson"
-        tags.target_tags.multi_output = self.family != "poisson"
-        return tags
+class SparseRegressor(_SparseEstimator, TunedRegressor):
+    __doc__ = "Penalised least squares or Poisson regression, with α chosen by `select`.\n"
+    __doc__ += _PARAMETERS
 
 
-class SparseClassifier(ClassifierMixin, _SparseEstimator):  # type: ignore[misc]
+class SparseClassifier(_SparseEstimator, TunedClassifier):
     __doc__ = "Penalised logistic regression, with α chosen by `select`.\n" + _PARAMETERS
-
-    def decision_function(self, X: Any, offset: ArrayLike | None = None) -> Floats:
-        """The log-odds of `classes_[1]`; of a multinomial fit, a score for each class."""
-        return self._model.predictor(X, offset)
-
-    def predict_proba(self, X: Any, offset: ArrayLike | None = None) -> Floats:
-        """Rows × `classes_`."""
-        return chances_of(self.decision_function(X, offset))
-
-    def predict(self, X: Any, offset: ArrayLike | None = None) -> Array:
-        """The likeliest class."""
-        return labels_of(self.decision_function(X, offset), self.classes_)
 
 
 def estimator_of(fit: SparseFit) -> SparseRegressor | SparseClassifier:
     """The fitted estimator that would have made `fit`."""
     kind = SparseRegressor if fit.model.classes is None else SparseClassifier
-    estimator = kind(**vars(fit.objective), **vars(fit.tuning))._adopt(fit)
-    model = fit.model
-    implied = "gaussian" if model.classes is None else class_family(model.classes)
-    estimator.family = None if model.family in (implied, "multi-task") else model.family
-    return estimator
+    return kind(**vars(fit.objective), **vars(fit.tuning))._adopt(fit)._adopt_family(fit.model)

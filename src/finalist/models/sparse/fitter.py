@@ -71,8 +71,10 @@ class Fitter:
             return self._on_rows(weights)
         parts = [(part, moments) for part, moments in self._parts if (counts[part] == 1).all()]
         if sum(len(part) for part, _ in parts) == len(rows):
-            return self._on_moments(reduce(add, (moments for _, moments in parts)))
-        return self._on_moments(self._moments(weights, np.flatnonzero(weights)))
+            whole = reduce(add, (moments for _, moments in parts))
+        else:
+            whole = self._moments(weights, np.flatnonzero(weights))
+        return self._on_moments(whole) or self._on_rows(weights)
 
     def values(self, rows: Integers, features: Integers) -> Any:
         """Features × rows, sparse if X is."""
@@ -83,6 +85,13 @@ class Fitter:
         return gathered(
             self.matrix, rows, features, np.zeros(len(features)), np.ones(len(features))
         )
+
+    def refuse_non_finite(self, rows: Integers) -> None:
+        """Posing checks only the rows that it reads."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            sums = np.bincount(rows, minlength=len(self.sample.y)) @ self.matrix
+        for feature in np.flatnonzero(~np.isfinite(sums)).tolist():
+            self.encoding.refuse_non_finite(self.matrix, feature)
 
     def kept(self, solution: "Solution") -> Flags:
         """Points × groups: whether each is in use."""
@@ -113,8 +122,9 @@ class Fitter:
         targets = sample.y.reshape(len(weights), -1) - sample.row_offsets
         return Moments.of(self.matrix, targets, weights / sample.row_weights.max(), rows)
 
-    def _on_moments(self, moments: "Moments") -> Posed:
-        from finalist.solver.compression import compressed
+    def _on_moments(self, moments: "Moments") -> Posed | None:
+        """None where products may have lost a faint direction that no penalty would silence."""
+        from finalist.solver.compression import compressed, nearly_collinear
         from finalist.solver.design import Scaling
 
         objective, width = self.objective, self.matrix.shape[1]
@@ -123,6 +133,11 @@ class Fitter:
         method = self._method(scaling)
         if not np.isfinite(products).all():
             raise InputError("The target's or offset's values are too large.", "Rescale them.")
+        unshrunk = (
+            getattr(objective.penalty, "orthonormalize", False) or not objective.penalty.convex
+        )
+        if nearly_collinear(products, np.arange(width) if unshrunk else method.free):
+            return None
         problem = compressed(products, scaling, method.free)
         return Posed(objective, problem, method, scaling, centres[width:], len(centres) - width)
 

@@ -9,7 +9,6 @@ import numpy as np
 from finalist.arrays import Array, Flags, Floats, Integers
 from finalist.errors import InputError
 from finalist.models.sparse.encoding import Columns, Encoding
-from finalist.models.sparse.families import family_named
 from finalist.models.sparse.sample import checked_offset
 
 
@@ -54,10 +53,6 @@ class LinearModel:
         if offset is not None:
             predictor += checked_offset(offset, len(predictor), self.outputs)
         return predictor
-
-    def mean(self, X: Any, offset: Any = None) -> Floats:
-        """The target's expected value: for two classes, the probability of the later one."""
-        return family_named(self.family).mean(self.predictor(X, offset))
 
     def kept(self) -> dict[str, dict[str, Any]]:
         """The groups in use, each with its features' coefficients: lists, for several outputs."""

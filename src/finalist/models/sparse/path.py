@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from finalist.arrays import Flags, Floats
 from finalist.errors import InputError
+from finalist.models.sparse.cautions import point_out_infinities
 from finalist.models.sparse.families import family_for
 from finalist.models.sparse.fitter import Fitter
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.penalties.penalty import Penalty, checked_alphas
-from finalist.models.sparse.posed import point_out_infinite_coefficients
 from finalist.models.sparse.sample import Sample
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def solve_path(
     posed = fitter.on(rows)
     steps = posed.default_steps() if steps is None else steps.copy()
     solution = posed.solve(steps)
-    point_out_infinite_coefficients(solution, steps)
+    point_out_infinities(fitter, rows, posed, solution, steps)
     coefs = np.zeros((len(steps), fitter.matrix.shape[1], solution.coefs.shape[2]))
     coefs[:, solution.features] = solution.coefs
     path = Path(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.errors import ConvergenceWarning, InputError, point_out
+from finalist.errors import ConvergenceWarning, InputError
 from finalist.models.sparse.objective import Objective
 
 if TYPE_CHECKING:
@@ -72,18 +72,8 @@ class Posed:
             warnings.warn(
                 f"The solver stalled{where} at {missed} of {len(shortfalls)} values of "
                 f"{self.objective.penalty.scale.name}. The worst {measure} is "
-                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. Raise `max_gap=`, penalise "
-                "more, or standardize the columns.",
+                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. Raise `max_gap=`, or "
+                + ("add a small `ridge=`." if self.objective.standardize else "standardize."),
                 ConvergenceWarning,
                 stacklevel=4,
             )
-
-
-def point_out_infinite_coefficients(solution: "Solution", sizes: Floats) -> None:
-    """For the models that a user gets; in a fold they only score badly."""
-    if solution.unbounded is not None and solution.unbounded.any():
-        point_out(
-            f"A subset of size {sizes[solution.unbounded].min():g} predicts some rows with "
-            "certainty, as when classes are separable. Its best coefficients are infinite, so "
-            "large ones stand in for them. Set `ridge=` above zero, or lower `max_size=`."
-        )

@@ -29,7 +29,7 @@ def path_losses(
         y.ravel() if classes is None or loss.reads == "numbers" else classes[y.astype(int)]
     )
     losses = np.empty((len(names), len(rows)))
-    for point, predictor in enumerate(_predictors(fitter, solution, rows)):
+    for point, predictor in enumerate(predictors_of(fitter, solution, rows)):
         if classes is None:
             prediction = Prediction(mean(predictor.ravel()))
         else:
@@ -41,7 +41,7 @@ def path_losses(
     return losses.T
 
 
-def _predictors(fitter: Fitter, solution: "Solution", rows: Integers) -> Floats:
+def predictors_of(fitter: Fitter, solution: "Solution", rows: Integers) -> Floats:
     """Points × rows × outputs."""
     points, features, outputs = solution.coefs.shape
     coefs = solution.coefs.swapaxes(1, 2).reshape(points * outputs, features)

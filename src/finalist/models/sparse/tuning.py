@@ -8,12 +8,13 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.errors import InputError, listing, point_out
+from finalist.models.sparse.cautions import point_out_infinities
+from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import family_named
 from finalist.models.sparse.fitter import Fitter
 from finalist.models.sparse.linear import LinearModel, ModelGroups
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.partition import Partition
-from finalist.models.sparse.posed import point_out_infinite_coefficients
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.scoring import path_losses
 from finalist.risk.duplicates import Duplicates
@@ -76,6 +77,13 @@ class SparseFit:
     exact: bool | None = None
     """For a best subset, whether it is proved to be the best of its size."""
 
+    @property
+    def encoding(self) -> Encoding:
+        return self.model.encoding
+
+    def predictor(self, X: Any, offset: Any = None) -> Floats:
+        return self.model.predictor(X, offset)
+
     def stability_by_name(self) -> dict[str, float] | None:
         if self.stability is None:
             return None
@@ -116,9 +124,10 @@ def fit_sparse(
         route = np.concatenate([route[:1], grid[earlier][1:], route[1:]])
 
     solution = posed.solve(route).at(np.array([-1, 0]))
-    point_out_infinite_coefficients(solution, route[[-1, 0]])
+    point_out_infinities(fitter, splits.rows, posed, solution, route[[-1, 0]])
     holdout = None
     if held_out is not None:
+        fitter.refuse_non_finite(held_out)
         losses = path_losses(fitter, solution, held_out, loss, ["the model", null_name])
         model_alone = judge.select(losses[:, :1], ["the model"], held_out, "held-out")
         null = np.average(losses[:, 1], weights=sample.row_weights[held_out])
@@ -132,7 +141,7 @@ def fit_sparse(
         len(splits.rows),
         selection,
         holdout,
-        _stability(fitter, route, splits.halves(tuning.subsamples, random)),
+        _stability(fitter, np.append(route[:-1], step), splits.halves(tuning.subsamples, random)),
         None if solution.exact is None else bool(solution.exact[0]),
     )
 
@@ -186,4 +195,12 @@ def _cross_validate(
         return path_losses(fitter, solution, held_out, loss, names)
 
     rows, losses = out_of_fold_losses([fold_losses], folds)
+    classes, hopeless = fitter.sample.classes, rows[np.isinf(losses).all(axis=1)]
+    if classes is not None and len(hopeless):
+        missed = np.unique(classes[fitter.sample.y[hopeless].astype(int)])
+        raise InputError(
+            f"A fold trains on no row of the class {listing(missed)}, so every model has an "
+            f"infinite {loss.measure.name} there.",
+            "Set `loss=` to brier, or merge that class with another.",
+        )
     return judge.select(losses, names, rows, "cross-validated")

@@ -33,6 +33,7 @@ class Follower:
     ) -> None:
         null, (outputs, rows) = problem.null, problem.offset.shape
         pool = self.pool = Pool(problem, blocks, dtype)
+        self._stiffness = pool.view.stiffness[-1]
         self.trail = Trail(
             alphas.copy(), np.zeros((len(alphas), pool.capacity)), *np.zeros((2, len(alphas)))
         )
@@ -82,6 +83,8 @@ class Follower:
         while index < points.stop:
             leg = Leg(index, points.stop, resumed, passes, blocks, tail)
             last, running_out = follow(*state, leg, residuals[index - points.start :])
+            if np.isnan(self.trail.gaps[last]):
+                self._retreat(last)
             gap = self.trail.gaps[last]
             progressing = last > index or not resumed or gap < to_beat
             to_beat, stalled = (gap / 2, 0) if progressing else (to_beat, stalled + passes)
@@ -90,3 +93,13 @@ class Follower:
             if running_out and not resumed:
                 break
         return index - points.start
+
+    def _retreat(self, index: int) -> None:
+        """After an overflow, start again from the point before."""
+        self.trail.coefs[index], self.trail.gaps[index] = self.trail.coefs[index - 1], math.inf
+        self.pulls.fill(math.inf)
+        for stiffness in self.pool.view.stiffness, self._rays.pool.stiffness:
+            stiffness.fill(self._stiffness)
+        rows = self._desk.model.rows
+        for vector in rows.direction, rows.mixed:
+            vector.fill(0)

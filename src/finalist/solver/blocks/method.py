@@ -1,14 +1,19 @@
 """The path of a penalty on blocks."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.errors import InputError
+from finalist.solver.blocks.group_norm import GroupNorm
 from finalist.solver.blocks.penalty import BlockPenalty, Blocks, dual_norms
 from finalist.solver.blocks.walk import Walk
 from finalist.solver.problem import Problem, Solution, stepping_stones
+
+if TYPE_CHECKING:
+    from finalist.solver.design.whitened import WhitenedDesign
 
 _TIGHTEST_SINGLE_GAP = 1e-5
 _TINY_CELLS, _TINY_GAP = 2000, 1e-14
@@ -20,16 +25,27 @@ class BlockDescent:
     blocks: Blocks
     free: Integers
     orthonormalize: bool = False
+    """If so, the penalty is a GroupNorm, in which a weight of NaN stands for the default."""
     block_of_group: Integers | None = None
     """For latent groups: each one's block; −1 if it is unpenalised, −2 if it has nothing left."""
-    deep: bool = False
-    """Whether the default path goes as low on wide data as on tall."""
+    depth: float | None = None
+    """Where the default path ends, as a share of its start."""
 
     def steps(self, problem: Problem) -> Floats:
-        return problem.default_alphas(self._largest_alpha(self._posed(problem)), self.deep)
+        if self.orthonormalize:
+            plain, whitened, _ = self._whitened(problem)
+            return plain.steps(whitened)
+        depth = self.depth
+        if not self.penalty.convex:  # it soon leaves groups alone, and they would fit every row
+            depth = 1e-3 if problem.design.height > 2 else 5e-2
+        return problem.default_alphas(self._largest_alpha(problem), depth)
 
     def solve(self, problem: Problem, steps: Floats, max_gap: float) -> Solution:
-        problem = self._posed(problem)
+        if self.orthonormalize:
+            plain, whitened, design = self._whitened(problem)
+            solution = plain.solve(whitened, steps, max_gap)
+            features, coefs = design.unmixed(solution.features, solution.coefs)
+            return solution._replace(features=features, coefs=coefs)
         alphas, asked = stepping_stones(self._largest_alpha(problem), steps)
         tiny = len(problem.design.weights) * len(problem.design.lengths) < _TINY_CELLS
         if tiny and self.penalty.convex and np.count_nonzero(asked) == 1:
@@ -42,22 +58,22 @@ class BlockDescent:
         if self.block_of_group is not None:
             kept = np.hstack([walk.kept(), np.tile([False, True], (len(alphas), 1))])
             solution = solution._replace(kept=kept[:, self.block_of_group])
-        solution = solution.at(asked)
-        if unmixed := getattr(problem.design, "unmixed", None):
-            features, coefs = unmixed(solution.features, solution.coefs)
-            return solution._replace(features=features, coefs=coefs)
-        return solution
+        return solution.at(asked)
 
-    def _posed(self, problem: Problem) -> Problem:
-        if not self.orthonormalize:
-            return problem
+    def _whitened(self, problem: Problem) -> tuple["BlockDescent", Problem, "WhitenedDesign"]:
+        """A default weight counts a group's independent columns, so that its coding has no say."""
         if problem.design.sparse:
             raise InputError(
                 "Orthonormalising would make a sparse X dense.", "Drop `orthonormalize=`."
             )
         from finalist.solver.design.whitened import WhitenedDesign
 
-        return replace(problem, design=WhitenedDesign(problem.design, *self.blocks))
+        design, (features, starts) = WhitenedDesign(problem.design, *self.blocks), self.blocks
+        ranks = np.add.reduceat(design.lengths[features], starts[:-1])
+        norm = cast(GroupNorm, self.penalty)
+        weights = np.where(np.isnan(norm.weights), np.sqrt(np.maximum(ranks, 1)), norm.weights)
+        plain = replace(self, penalty=norm._replace(weights=weights), orthonormalize=False)
+        return plain, replace(problem, design=design), design
 
     def _largest_alpha(self, problem: Problem) -> float:
         return float(dual_norms(self.penalty, self.blocks, problem.null.pull[None]).max(initial=0))

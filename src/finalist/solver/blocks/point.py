@@ -103,7 +103,7 @@ def follow(
         for block in leg.tail:
             if desk.pulls[block] > 0.995 * model.alpha:
                 return index, True
-        if gap > task.max_gap or passes >= leg.most_passes:
+        if not gap <= task.max_gap or passes >= leg.most_passes:
             break
     return index, False
 
@@ -143,6 +143,8 @@ def _solve(
     passes = free_steps = 0
     while True:
         loss, value = _line_search(task, pool, desk, model, shortlist, ceiling)
+        if not loss + value < math.inf:
+            return math.nan, model.alpha, passes
         ceiling = (loss + value) * (1 + 1e-14) + 1e-2 * max_gap
         slope, mass = imbalance(pool, model, shortlist[-1:])
         unsettled = not fresh and slope > precision * mass and free_steps < _MOST_FREE_STEPS
@@ -219,7 +221,7 @@ def _line_search(
         _add_rows(-length if halving else length, change, predictor)
         loss = task.datafit.evaluate(predictor, model.rows.slopes)
         value = total_value(task.penalty, pool, blocks, model.alpha, model.coefs)
-        if not loss + value > ceiling or halving == _MOST_HALVINGS - 1:
+        if loss + value <= ceiling or ceiling == math.inf or halving == _MOST_HALVINGS - 1:
             break
         length /= 2
         for column in range(len(model.coefs)):

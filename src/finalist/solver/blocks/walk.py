@@ -94,6 +94,7 @@ class Walk:
     ) -> tuple[list[int], Floats]:
         """The points that a block off the shortlist spoils, and each one's peak pull over α."""
         alphas = self.trail.alphas[batch]
+        residuals[np.isinf(self.trail.gaps[batch])] = 0  # those overflowed, and are reported
         pulls = self._correlate(residuals.reshape(-1, residuals.shape[2]))
         pulls = pulls.reshape(len(batch), -1, pulls.shape[1])
         norms = dual_norms(self.penalty, self.blocks, pulls)

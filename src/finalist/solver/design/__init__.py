@@ -45,8 +45,8 @@ class Design(Protocol):
     def sparse(self) -> bool: ...
 
     @property
-    def tall(self) -> bool:
-        """Whether the data have more rows than features."""
+    def height(self) -> float:
+        """How many rows the data have for each feature."""
 
     @property
     def stored(self) -> int:

@@ -22,7 +22,7 @@ class DenseDesign:
     weights: Floats
     centred: bool
     scaling: Scaling
-    tall: bool
+    height: float
     sparse = False
 
     @classmethod
@@ -37,7 +37,7 @@ class DenseDesign:
         with np.errstate(invalid="ignore", over="ignore"):
             means *= centred
             scaling = Scaling.of(origin + means, squares - means**2, scaled)
-        return cls(X, rows, shares[rows], centred, scaling, len(rows) > X.shape[1])
+        return cls(X, rows, shares[rows], centred, scaling, len(rows) / X.shape[1])
 
     @property
     def lengths(self) -> Floats:
@@ -45,7 +45,7 @@ class DenseDesign:
 
     @property
     def stored(self) -> int:
-        return len(self.rows) * self.X.shape[1]
+        return len(self.rows) * len(self.scaling.factors)
 
     def columns(self, features: Integers) -> Floats:
         centres, _, factors = self.scaling
@@ -61,7 +61,7 @@ class DenseDesign:
         return products
 
     def quick_correlate(self) -> Callable[[Floats], Floats]:
-        if self.tall or self.X.size < _FEWEST_CELLS_TO_COPY:
+        if self.height > 1 or self.X.size < _FEWEST_CELLS_TO_COPY:
             return self.correlate
         centres, _, factors = self.scaling
         copy = gathered(self.X, self.rows, np.arange(len(centres)), centres, factors, np.float32)

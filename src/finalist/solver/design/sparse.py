@@ -27,7 +27,7 @@ class SparseDesign:
     weights: Floats
     centred: bool
     scaling: Scaling
-    tall: bool
+    height: float
     sparse = True
 
     @classmethod
@@ -44,7 +44,7 @@ class SparseDesign:
             variances = square + zeros * origin**2 - mean**2
             centres = np.where(share > _CROWDED, origin + mean, 0.0)
         scaling = Scaling.of(centres, np.where(count > 0, variances, 0 * square), scaled)
-        return cls(X, rows, shares[rows], centred, scaling, len(rows) > X.shape[1])
+        return cls(X, rows, shares[rows], centred, scaling, len(rows) / X.shape[1])
 
     @property
     def lengths(self) -> Floats:

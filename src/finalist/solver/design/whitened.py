@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from finalist.arrays import Array, Floats, Integers
 from finalist.solver.design import Design
+from finalist.solver.free import RANK_TOLERANCE
 
 _CHUNK_CELLS = 2**18
-_RANK_TOLERANCE = 1e-12
 
 
 class WhitenedDesign:
@@ -21,7 +21,7 @@ class WhitenedDesign:
     def __init__(self, design: Design, features: Integers, starts: Integers) -> None:
         """Block g holds `features[starts[g] : starts[g + 1]]`. No feature is in two."""
         self._design = design
-        self.weights, self.centred, self.tall = design.weights, design.centred, design.tall
+        self.weights, self.centred, self.height = design.weights, design.centred, design.height
         self.lengths, self.stored = design.lengths.copy(), design.stored
         others = np.setdiff1d(np.arange(len(self.lengths)), features)
         entries: list[tuple[Array, Array, Array]] = [(np.ones(len(others)), others, others)]
@@ -43,9 +43,11 @@ class WhitenedDesign:
         units = np.where(lengths > 0, lengths, np.inf)
         columns = self._design.columns(members.ravel()).reshape(*members.shape, -1)
         columns /= units[:, :, None]
-        squares, axes = np.linalg.eigh((columns * self.weights) @ columns.swapaxes(1, 2))
-        sizes = np.sqrt(np.where(squares > _RANK_TOLERANCE, squares, np.inf))
-        return np.asarray(axes.swapaxes(1, 2) / sizes[:, :, None] / units[:, None, :])
+        triangles = np.linalg.qr((columns * np.sqrt(self.weights)).swapaxes(1, 2), mode="r")
+        _, found, axes = np.linalg.svd(triangles)
+        sizes = np.full(members.shape, np.inf)
+        sizes[:, : found.shape[1]] = np.where(found > RANK_TOLERANCE, found, np.inf)
+        return np.asarray(axes / sizes[:, :, None] / units[:, None, :])
 
     def columns(self, features: Integers) -> Floats:
         mixing, needed = self._sources(features)

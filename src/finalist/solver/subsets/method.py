@@ -8,7 +8,10 @@ import numpy as np
 from finalist.arrays import Flags, Floats, Integers
 from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.datafits import Gaussian
+from finalist.solver.design import dense_columns
+from finalist.solver.free import RANK_TOLERANCE
 from finalist.solver.problem import Problem, Solution
+from finalist.solver.subsets.elimination import COLLINEAR
 from finalist.solver.subsets.fits import Fit, Fitting, side_by_side
 from finalist.solver.subsets.least_squares import LeastSquares
 from finalist.solver.subsets.likelihood import Likelihood
@@ -19,6 +22,7 @@ from finalist.solver.subsets.shortlist import Shortlist
 _FEW_CELLS = 2**17  # with no more, a shortlist saves nothing
 _FIRST_COLUMNS = 64
 _LARGEST_DEFAULT = 50
+_MOST_CELLS_TO_RANK = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +57,7 @@ class BestSubsets:
     def _default_largest(self, problem: Problem) -> int:
         """On wide data, about as many as the rows can tell from noise: rows / log(groups)."""
         rows, features = len(problem.design.weights), len(self.blocks.features)
-        if problem.design.tall or not features:
+        if problem.design.height > 1 or not features:
             return _LARGEST_DEFAULT
         cost = features / self._groups + math.log(self._groups)
         return min(math.ceil(rows / cost), _LARGEST_DEFAULT)
@@ -64,6 +68,7 @@ class BestSubsets:
         features = len(self.blocks.features)
         prover = prover_for(search, features)
         proving = self._groups <= (prover.limit if self.exact_up_to is None else self.exact_up_to)
+        proving = proving and not _has_faint_direction(problem, self.blocks.features)
         if proving or features * len(problem.design.weights) <= _FEW_CELLS:
             shortlist.admit_all()
         else:
@@ -76,6 +81,21 @@ class BestSubsets:
                 search.run()  # the other sizes may gain from what the proofs found
                 break
         return exact
+
+
+def _has_faint_direction(problem: Problem, features: Integers) -> bool:
+    """One that is no rounding error, but that elimination passes over. It would void a proof."""
+    design = problem.design
+    features = np.append(features, problem.free)
+    features = features[design.lengths[features] > 0]
+    stride = 1 + len(features) * len(design.weights) // _MOST_CELLS_TO_RANK
+    columns = np.empty((len(features), len(design.weights[::stride])))
+    for start in range(0, len(features), _FIRST_COLUMNS):
+        some = features[start : start + _FIRST_COLUMNS]
+        columns[start : start + len(some)] = dense_columns(design, some)[:, ::stride]
+    columns *= np.sqrt(stride * design.weights[::stride]) / design.lengths[features, None]
+    sizes = np.linalg.svd(columns, compute_uv=False)
+    return bool(((sizes > RANK_TOLERANCE) & (sizes**2 < COLLINEAR)).any())
 
 
 def _solution(fitting: Fitting, fits: list[Fit]) -> Solution:

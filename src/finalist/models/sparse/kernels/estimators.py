@@ -3,14 +3,10 @@
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
-from finalist.arrays import Array, Floats
-from finalist.models.sparse.families import chances_of, labels_of
 from finalist.models.sparse.kernels.fitting import LANDMARKS, KernelFit, KernelSettings, fit_kernels
 from finalist.models.sparse.kernels.kernel import Kernels
-from finalist.models.sparse.tuned import TunedEstimator
+from finalist.models.sparse.tuned import TunedClassifier, TunedEstimator, TunedRegressor
 from finalist.risk.duplicates import Duplicates
 from finalist.risk.losses import LossLike
 from finalist.selection.rule import Tolerance
@@ -26,7 +22,8 @@ _PARAMETERS = """
     landmarks
         With more distinct training rows than this, so many are drawn at random, and the kernels
         are approximated through them. With fewer, the kernels are exact.
-    alpha, cv, tolerance, loss, holdout, duplicates, subsamples, confidence, max_gap, random_state
+    family, alpha, cv, tolerance, loss, holdout, duplicates, subsamples, confidence, max_gap, \
+random_state
         As in `SparseRegressor`.
 
     Attributes
@@ -44,6 +41,7 @@ class _KernelEstimator(TunedEstimator):
         kernels: Kernels = None,
         *,
         landmarks: int = LANDMARKS,
+        family: str | None = None,
         alpha: float | None = None,
         cv: Any = 5,
         tolerance: Tolerance = 0.0,
@@ -57,6 +55,7 @@ class _KernelEstimator(TunedEstimator):
     ) -> None:
         self.kernels = kernels
         self.landmarks = landmarks
+        self.family = family
         self.alpha = alpha
         self.cv = cv
         self.tolerance = tolerance
@@ -73,11 +72,12 @@ class _KernelEstimator(TunedEstimator):
         X: Any,
         y: Any,
         sample_weight: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
         clusters: ArrayLike | None = None,
         time: ArrayLike | None = None,
     ) -> Self:
         """X is an array or a data frame. The other arguments are as in `SparseRegressor.fit`."""
-        sample, family = self._sample(X, y, None, sample_weight, None, clusters, time)
+        sample, family = self._sample(X, y, sample_weight, offset, clusters, time)
         settings = KernelSettings(self.kernels, self.landmarks, self.max_gap)
         return self._adopt(fit_kernels(sample, family, settings, self._tuning))
 
@@ -85,36 +85,17 @@ class _KernelEstimator(TunedEstimator):
         self.fit_, self.kernel_weights_ = fit, fit.kernel_weights()
         return self._adopt_evidence(fit.linear, fit.encoding)
 
-    def _predictor(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return self.fit_.predictor(X)
+
+class KernelRegressor(_KernelEstimator, TunedRegressor):
+    __doc__ = "Least squares or Poisson regression on a learnt mixture of kernels.\n" + _PARAMETERS
 
 
-class KernelRegressor(RegressorMixin, _KernelEstimator):  # type: ignore[misc]
-    __doc__ = "Least squares on a learnt mixture of kernels.\n" + _PARAMETERS
-
-    def predict(self, X: Any) -> Floats:
-        """A data frame's columns are matched by name."""
-        return self._predictor(X)
-
-
-class KernelClassifier(ClassifierMixin, _KernelEstimator):  # type: ignore[misc]
+class KernelClassifier(_KernelEstimator, TunedClassifier):
     __doc__ = "Logistic regression on a learnt mixture of kernels.\n" + _PARAMETERS
-
-    def decision_function(self, X: Any) -> Floats:
-        """The log-odds of `classes_[1]`; with more than two classes, a score for each."""
-        return self._predictor(X)
-
-    def predict_proba(self, X: Any) -> Floats:
-        """Rows × `classes_`."""
-        return chances_of(self._predictor(X))
-
-    def predict(self, X: Any) -> Array:
-        """The likeliest class."""
-        return labels_of(self._predictor(X), self.classes_)
 
 
 def estimator_of(fit: KernelFit) -> KernelRegressor | KernelClassifier:
     """The fitted estimator that would have made `fit`."""
-    kind = KernelRegressor if fit.linear.model.classes is None else KernelClassifier
-    return kind(**fit.settings._asdict(), **vars(fit.linear.tuning))._adopt(fit)
+    kind = KernelRegressor if fit.model.classes is None else KernelClassifier
+    estimator = kind(**fit.settings._asdict(), **vars(fit.linear.tuning))
+    return estimator._adopt(fit)._adopt_family(fit.model)

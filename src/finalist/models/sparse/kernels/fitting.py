@@ -15,6 +15,7 @@ from finalist.errors import InputError
 from finalist.models.sparse.encoding import Columns, Encoding
 from finalist.models.sparse.kernels.basis import Basis, columns_read
 from finalist.models.sparse.kernels.kernel import Kernels, named_kernels
+from finalist.models.sparse.linear import LinearModel
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.partition import Partition
 from finalist.models.sparse.penalties.blocks import GroupL2
@@ -48,9 +49,12 @@ class KernelFit:
     def encoding(self) -> Encoding:
         return self.basis.encoding
 
+    @property
+    def model(self) -> LinearModel:
+        return self.linear.model
+
     def predictor(self, X: Any, offset: Any = None) -> Floats:
-        model = self.linear.model
-        return model.completed(self.basis.combine(Columns.of(X), model.coefs), offset)
+        return self.model.completed(self.basis.combine(Columns.of(X), self.model.coefs), offset)
 
     def kernel_weights(self) -> dict[str, float]:
         """They sum to one, unless no kernel is kept."""
@@ -80,4 +84,4 @@ class _Deep(GroupL2):
     """Most of a kernel's features are faint, so the path must go deep however many they are."""
 
     def method(self, groups: FeatureGroups) -> "Method":
-        return replace(self._descent(groups), deep=True)
+        return replace(self._descent(groups), depth=1e-4)

@@ -50,7 +50,8 @@ class _BlockPenalty(Penalty):
         from finalist.solver.blocks.method import BlockDescent
         from finalist.solver.blocks.penalty import Blocks
 
-        weights, sizes = groups.weights, np.diff(groups.starts)
+        weights = groups.given_weights if orthonormalize else groups.weights
+        sizes = np.diff(groups.starts)
         free = np.unique(groups.features[np.repeat(weights == 0, sizes)])
         refuse_signed_free(self.positive, free)
         if orthonormalize and (self.positive or l1_ratio):
@@ -119,7 +120,7 @@ class GroupL2(_Grouped):
         The sparse-group lasso: (1 − l1_ratio) Σ ω ‖β‖₂ + l1_ratio ‖β‖₁.
     orthonormalize
         Penalise the spread of each group's contribution Xβ in place of ‖β‖₂, so that it does not
-        matter how the group is coded. For dense X.
+        matter how the group is coded; its size is then its rank. For dense X.
     """
 
     _: KW_ONLY

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from finalist.arrays import Floats, Integers, as_finite, distinct_names
+from finalist.arrays import Floats, Integers, as_finite, by_label, distinct_names
 from finalist.errors import InputError, listing, suggestion
 
 Groups: TypeAlias = Mapping[Any, Sequence[int | str]] | Sequence[Sequence[int | str]]
@@ -42,7 +42,7 @@ def grouping_of(
     if groups is None:
         starts = np.arange(len(columns) + 1)
         return Grouping(columns, starts[:-1], starts, checked_weights(weights, columns))
-    members = _positions(groups, columns)
+    members = _positions(by_label(groups), columns)
     given = checked_weights(weights, list(members))
     flat = np.fromiter(chain.from_iterable(members.values()), np.int64)
     counts = np.bincount(flat, minlength=len(columns))
@@ -69,7 +69,7 @@ def _refuse_repeats(
         homes = [name for name, group in members.items() if shared in group]
         raise InputError(
             f"The column {columns[shared]!r} is listed more than once, in {listing(homes)}.",
-            "For groups that overlap, choose the latent or the overlap `penalty=`.",
+            "Only the latent and the overlap `penalty=` take groups that overlap.",
         )
 
 
@@ -124,7 +124,7 @@ def _position(column: Any, group: str, place: dict[str, int]) -> int:
 def checked_weights(weights: Weights, names: Sequence[str]) -> Floats | None:
     if weights is None:
         return None
-    if isinstance(weights, Mapping):
+    if isinstance(weights := by_label(weights), Mapping):
         place = {name: position for position, name in enumerate(names)}
         named = [str(name) for name in weights]
         for name in [name for name in named if name not in place][:1]:

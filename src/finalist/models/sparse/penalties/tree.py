@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from finalist.arrays import Integers
+from finalist.arrays import Integers, by_label
 from finalist.errors import InputError, listing, suggestion
 from finalist.models.sparse.penalties.grouping import (
     Grouping,
@@ -91,7 +91,7 @@ class TreeL2(OverlappingNorms):
         return children
 
     def _entries(self, nodes: int) -> Iterable[tuple[Any, Any]]:
-        parents = self.parents
+        parents = by_label(self.parents)
         if isinstance(parents, Mapping):
             return parents.items()
         if isinstance(parents, str) or not isinstance(parents, Sequence | np.ndarray):
@@ -102,8 +102,8 @@ class TreeL2(OverlappingNorms):
                 f"parents has {len(parents):,} entries, for {expected:,} nodes.",
                 "Give None for a root, or use a mapping from child to parent.",
             )
-        named = isinstance(self.groups, Mapping)
-        return zip(self.groups or () if named else range(expected), parents, strict=True)
+        groups = by_label(self.groups)
+        return zip(groups if isinstance(groups, Mapping) else range(expected), parents, strict=True)
 
     def _node(self, node: Any, place: dict[str, int]) -> int:
         """A number is a position, unless a group has it for a name."""
@@ -111,7 +111,7 @@ class TreeL2(OverlappingNorms):
         is_number = isinstance(node, Integral) and not isinstance(node, bool)
         if name in place and (not is_number or isinstance(self.groups, Mapping)):
             return place[name]
-        if name.isdecimal() and int(name) < len(place):  # a saved model spells its keys as text
+        if is_number and 0 <= node < len(place):
             return int(name)
         raise InputError(
             f"parents names {node!r}, which is not a node.",
