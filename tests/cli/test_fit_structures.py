@@ -144,7 +144,7 @@ def test_kernels(X, y, table, write, run, tmp_path):
         ("--gamma 2", None, None, "Drop --gamma"),
         ("--penalty subset --non-negative", None, None, "Drop --non-negative"),
         ("--penalty tree", None, None, "Give --tree"),
-        ("--unpenalised q", None, None, "no feature 'q'"),
+        ("--unpenalised q", None, None, "no feature or group 'q'"),
         ("--target a --family poisson", None, None, "Only least squares takes several"),
         ("--family poisson", None, None, "column 'y': "),
         ("--time a --cluster b", None, None, "both clusters and time"),

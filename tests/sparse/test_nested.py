@@ -179,7 +179,7 @@ def test_nodes_go_by_name_or_position_and_may_be_text(random):
     spellings = [
         (X.drop("leak"), TreeL2({"dose": "site", "age": ["dose"]})),
         (X.drop("leak"), TreeL2([2, 0, None])),
-        (X.drop("leak"), TreeL2({"0": 2, "1": 0})),
+        (X.drop("leak"), TreeL2({0: 2, 1: 0})),
         (X, TreeL2({0: 7, "age": 0}, ungrouped="drop", groups=nodes)),
         (X, TreeL2([None, 7, 0], ungrouped="drop", groups=nodes)),
     ]

@@ -42,7 +42,7 @@ def point_out_infinities(
                 "large ones stand in for them. Set `ridge=` above zero, or lower `max_size=`."
             )
     elif classes is not None and not penalty.convex and not getattr(penalty, "ridge", 0):
-        weakest = steps.argmin(keepdims=True)
+        weakest = steps.argmin(0, keepdims=True)
         scores = predictors_of(fitter, solution.at(weakest), rows)[0]
         guesses = scores.argmax(axis=1) if scores.shape[1] > 1 else scores[:, 0] > 0
         if (guesses == fitter.sample.y[rows]).all():

@@ -1,7 +1,7 @@
 """A sparse design, which stays sparse: the intercept takes up the means of its columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -64,7 +64,7 @@ class SparseDesign:
         return columns
 
     def correlate(self, residuals: Floats) -> Floats:
-        padded = np.zeros((self.X.shape[0], len(residuals)))
+        padded = np.zeros((self.X.shape[0], len(residuals)), self.X.dtype)
         padded[self.rows] = residuals.T
         products: Floats = self.X.T @ padded
         crowded = np.flatnonzero(self.scaling.centres)
@@ -73,7 +73,14 @@ class SparseDesign:
         return products.T
 
     def quick_correlate(self) -> Callable[[Floats], Floats]:
-        return self.correlate
+        centres, _, factors = self.scaling
+        if centres.any() or (np.abs(np.log10(factors[factors > 0])) > 10).any():
+            return self.correlate
+        X = type(self.X)(
+            (self.X.data.astype(np.float32), self.X.indices, self.X.indptr), self.X.shape
+        )
+        scaling = self.scaling._replace(factors=factors.astype(np.float32))
+        return replace(self, X=X, scaling=scaling).correlate
 
 
 @kernel
