@@ -25,7 +25,8 @@ def descend(
     passes = 0
     next_newton = _PATIENCE
     while passes < most_passes:
-        _shuffle(blocks[:-1], most_passes - passes)
+        if pool.shuffled:
+            _shuffle(blocks[:-1], most_passes - passes)
         progress = sweep(penalty, pool, model, blocks)
         passes += 1
         if progress.breach <= enough.breach and progress.gain <= enough.gain:
@@ -48,7 +49,7 @@ def descend(
 
 @leaf
 def _shuffle(values: Integers, seed: int) -> None:
-    """Sweeping equally correlated blocks in a fixed order is very slow.
+    """Sweeping equally correlated blocks in a fixed order is slow.
 
     Fisher–Yates with Lehmer's generator, so that a fit leaves Numba's own one alone.
     """

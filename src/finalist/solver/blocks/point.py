@@ -192,7 +192,7 @@ def _lower(
     across = max(strictness * math.sqrt(enough.breach), enough.breach)
     on, blocks, lowered = pool, working, model
     aim = Progress(across, 10 * strictness * enough.gain) if by_rays else enough
-    passes = traced = count - count  # a literal would compile the calls below twice
+    passes = traced = count - count  # a literal zero would compile the calls below twice
     for level in range(1 + by_rays):  # one call, which Numba compiles once
         if level:
             traced = trace(pool, model.coefs, working, rays, ray_columns, task.datafit.weights)

@@ -28,6 +28,8 @@ class Pooled(NamedTuple):
     sizes: Integers
     stiffness: Floats
     """For each block, the curvature last met along a step, over what `squares` predicted."""
+    shuffled: bool = True
+    """Sparse columns are too short to hide the cache misses of a random order."""
 
 
 class Pool:
@@ -49,7 +51,8 @@ class Pool:
         starts, stops, sizes = np.zeros((3, self.free + 1), np.int64)
         stops[-1], sizes[-1] = self.width, len(basis)
         stiffness = np.full(self.free + 1, problem.null.slopes.curvature.sum() / outputs)
-        self.view = Pooled(self._store.view, slots, squares, starts, stops, sizes, stiffness)
+        tables = slots, squares, starts, stops, sizes, stiffness
+        self.view = Pooled(self._store.view, *tables, shuffled=not design.sparse)
 
     @property
     def cells(self) -> int:
