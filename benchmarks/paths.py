@@ -44,7 +44,7 @@ def race(name, problem, peers):
     solvers = [FINALIST, *peers]
     tolerances = [loosest(solver, problem, least) for solver in solvers]
     runs = [partial(s.solve, problem, t) for s, t in zip(solvers, tolerances, strict=True)]
-    seconds = interleaved(runs)
+    seconds = interleaved(runs, repeats=3 if problem.X.size > 10**6 else 7)
     best = 1 + int(np.argmin(seconds[1:]))
     return (
         name,

@@ -14,7 +14,7 @@ def at_defaults(case):
     least = problem.objectives(*FINALIST.solve(problem, 1e-8)())
     runs = [partial(solver.solve, problem, None) for solver in (ADELIE, FINALIST)]
     excesses = [(problem.objectives(*run()()) - least).max() for run in runs]
-    seconds = interleaved(runs)
+    seconds = interleaved(runs, repeats=3)
     cells = [f"{time:.3g} ({excess:.0e})" for time, excess in zip(seconds, excesses, strict=True)]
     return describe(*case), *cells, f"{seconds[0] / seconds[1]:.1f}"
 

@@ -113,8 +113,8 @@ def find_name(name: str, known: Collection[str], lacking: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Without the differences of case, padding and composed accents."""
-    return unicodedata.normalize("NFC", name.strip()).casefold()
+    """Without the differences of case, padding, width and composed accents."""
+    return unicodedata.normalize("NFKC", name.strip()).casefold()
 
 
 def is_id_name(name: str) -> bool:

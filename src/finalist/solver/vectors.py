@@ -29,14 +29,6 @@ def assign(vector: Floats, out: Floats) -> None:
 
 
 @leaf
-def total(vector: Floats) -> float:
-    result = 0.0
-    for index in range(len(vector)):
-        result += vector[index]
-    return result
-
-
-@leaf
 def is_zero(vector: Floats) -> bool:
     for index in range(len(vector)):  # noqa: SIM110 (Numba has no generators here)
         if vector[index] != 0:
