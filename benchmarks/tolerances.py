@@ -15,7 +15,7 @@ def at_defaults(case):
     runs = [partial(solver.solve, problem, None) for solver in (ADELIE, FINALIST)]
     excesses = [(problem.objectives(*run()()) - least).max() for run in runs]
     seconds = interleaved(runs, repeats=3)
-    cells = [f"{time:.3g} ({excess:.0e})" for time, excess in zip(seconds, excesses, strict=True)]
+    cells = [f"{time:.3g} ({excess:.1e})" for time, excess in zip(seconds, excesses, strict=True)]
     return describe(*case), *cells, f"{seconds[0] / seconds[1]:.1f}"
 
 

@@ -12,6 +12,7 @@ from benchmarks.problems import make_problem
 from finalist import ConvergenceWarning, InputError
 from finalist.models.sparse import L1, GroupL2, fit_path
 from finalist.solver.blocks import follower, shortlist
+from finalist.solver.blocks.walk import Walk
 from finalist.solver.compression import Moments
 from tests.sparse.reference import SCATTERED, Reference, group_norm, sample
 
@@ -192,3 +193,18 @@ def test_tall_data_gives_the_same_path_compressed(options, order, random, monkey
                 excess / reference.reached(direct, 0) <= path.gaps[point] + 1e-12 <= 1.01 * max_gap
             )
     assert len(grams) == 2
+
+
+def test_a_near_miss_from_rounding_stays_in_single_precision(random, monkeypatch):
+    """Double precision would have to be compiled too."""
+    X, y = sample(random, "gaussian", rows=200)
+    precisions = []
+
+    def rounding(walk):
+        precisions.append(walk.dtype)
+        unused = 1.1e-4 * walk.problem.null.objective - walk.trail.gaps.max()
+        return np.full(100, unused if len(precisions) == 1 else 0.0)
+
+    monkeypatch.setattr(Walk, "_rounding", rounding)
+    assert fit_path(X, y, L1()).gaps.max() <= 0.5e-4
+    assert precisions == [np.float32, np.float32]

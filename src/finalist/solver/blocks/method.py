@@ -51,9 +51,13 @@ class BlockDescent:
         if tiny and self.penalty.convex and np.count_nonzero(asked) == 1:
             max_gap = _TINY_GAP  # one model of a textbook's size costs nothing to solve fully
         for dtype in [np.float64] if tiny else _precisions(problem, max_gap):
-            walk = Walk(problem, self.penalty, self.blocks, alphas, max_gap, dtype)
-            solution = walk.solve()
-            if (solution.shortfalls <= max_gap).all():
+            for aim in max_gap, max_gap / 2:  # a near miss needs only more room for rounding
+                walk = Walk(problem, self.penalty, self.blocks, alphas, aim, dtype)
+                solution = walk.solve()
+                worst = solution.shortfalls.max()
+                if not max_gap < worst < 1.4 * max_gap:
+                    break
+            if worst <= max_gap:
                 break
         if self.block_of_group is not None:
             kept = np.hstack([walk.kept(), np.tile([False, True], (len(alphas), 1))])

@@ -66,8 +66,8 @@ class DenseDesign:
         centres, _, factors = self.scaling
         copy = gathered(self.X, self.rows, np.arange(len(centres)), centres, factors, np.float32)
         if copy.flags.c_contiguous:  # BLAS is quicker when the product has the copy's own order
-            return lambda residuals: (copy @ residuals.T).T
-        return lambda residuals: residuals @ copy.T
+            return lambda residuals: (copy @ residuals.astype(np.float32).T).T
+        return lambda residuals: residuals.astype(np.float32) @ copy.T
 
 
 def readable(X: Floats) -> Floats:
