@@ -79,6 +79,13 @@ def take_rows(X: Any, rows: Integers) -> Any:
     return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
 
 
+def joined_spans(starts: Integers, chosen: Integers) -> tuple[Integers, Integers]:
+    """The positions from `starts[c]` up to `starts[c + 1]` for each c, and where each c's begin."""
+    widths = starts[chosen + 1] - starts[chosen]
+    edges = np.append(0, np.cumsum(widths))
+    return np.repeat(starts[chosen] - edges[:-1], widths) + np.arange(edges[-1]), edges
+
+
 def distinct_names(names: Iterable[object]) -> list[str]:
     """`names` as text, refused if any repeats."""
     texts = [str(name) for name in names]

@@ -10,6 +10,7 @@ import numpy as np
 
 from finalist.arrays import (
     Array,
+    Floats,
     Integers,
     as_finite,
     as_labels,
@@ -180,8 +181,19 @@ class Encoding:
                 )
         return matrix
 
-    def refuse_non_finite(self, matrix: Any, feature: int) -> None:
-        as_finite(_column(matrix, feature), self.features[feature])
+    def refuse_non_finite(self, matrix: Any) -> None:
+        """Name the first cell of an encoded matrix that holds NaN or infinity."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            sums = matrix.sum(axis=0)
+        for feature in np.flatnonzero(~np.isfinite(sums)).tolist():
+            as_finite(_column(matrix, feature), self.features[feature])
+
+    def refuse_unscalable(self, matrix: Any, spreads: Floats) -> None:
+        """Say why the first feature whose spread is not finite has none."""
+        for feature in np.flatnonzero(~np.isfinite(spreads))[:1].tolist():
+            name = self.features[feature]
+            as_finite(_column(matrix, feature), name)
+            raise InputError(f"The values of {name!r} are too large to square.", "Rescale them.")
 
     def _positions(self, X: Columns) -> Iterator[int | None]:
         """Where each column is in X: by name if both sides have names. None if it is ignored."""

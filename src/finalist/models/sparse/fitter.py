@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from finalist.arrays import Flags, Floats, Integers
+from finalist.arrays import Flags, Floats, Integers, joined_spans
 from finalist.errors import InputError
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import family_named
@@ -37,10 +37,8 @@ class Fitter:
         self.encoding = Encoding.learn(sample.X, grouping.used, rows)
         matrix = self.encoding.matrix(sample.X, warn=False)
         self.matrix: Any = matrix if sample.X.sparse else readable(matrix)
-        firsts = self.encoding.starts[grouping.columns]
-        widths = np.diff(self.encoding.starts)[grouping.columns]
-        edges = np.append(0, np.cumsum(widths))
-        self.features = np.repeat(firsts - edges[:-1], widths) + np.arange(edges[-1])
+        self.features, edges = joined_spans(self.encoding.starts, grouping.columns)
+        widths = np.diff(edges)
         self.starts = edges[grouping.starts]
         self._is_level = np.repeat(widths > 1, widths)
         self._parts: list[tuple[Integers, Moments]] = []
@@ -85,13 +83,6 @@ class Fitter:
         return gathered(
             self.matrix, rows, features, np.zeros(len(features)), np.ones(len(features))
         )
-
-    def refuse_non_finite(self, rows: Integers) -> None:
-        """Posing checks only the rows that it reads."""
-        with np.errstate(invalid="ignore", over="ignore"):
-            sums = np.bincount(rows, minlength=len(self.sample.y)) @ self.matrix
-        for feature in np.flatnonzero(~np.isfinite(sums)).tolist():
-            self.encoding.refuse_non_finite(self.matrix, feature)
 
     def kept(self, solution: "Solution") -> Flags:
         """Points × groups: whether each is in use."""
@@ -161,10 +152,7 @@ class Fitter:
         return Posed(objective, problem, method, design.scaling, shift, len(offsets), present)
 
     def _method(self, scaling: "Scaling") -> "Method":
-        for feature in np.flatnonzero(~np.isfinite(scaling.spreads))[:1].tolist():
-            self.encoding.refuse_non_finite(self.matrix, feature)
-            name = self.encoding.features[feature]
-            raise InputError(f"The values of {name!r} are too large to square.", "Rescale them.")
+        self.encoding.refuse_unscalable(self.matrix, scaling.spreads)
         absent = self._is_level & ((scaling.spreads == 0) & (scaling.centres == 0))[self.features]
         sizes = np.maximum(np.add.reduceat(~absent, self.starts[:-1], dtype=float), 1)
         names, _, _, given = self.grouping

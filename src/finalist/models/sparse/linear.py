@@ -40,9 +40,8 @@ class LinearModel:
         matrix = self.encoding.matrix(Columns.of(X))
         with np.errstate(invalid="ignore", over="ignore"):
             predictor: Floats = matrix @ self.coefs
-            if not np.isfinite(predictor).all():
-                for feature in np.flatnonzero(~np.isfinite(matrix.sum(axis=0))).tolist():
-                    self.encoding.refuse_non_finite(matrix, feature)
+        if not np.isfinite(predictor).all():
+            self.encoding.refuse_non_finite(matrix)
         return self.completed(predictor, offset)
 
     def completed(self, products: Floats, offset: Any) -> Floats:

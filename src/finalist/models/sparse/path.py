@@ -94,7 +94,7 @@ def solve_path(
     rows = np.flatnonzero(sample.row_weights)
     fitter = Fitter(sample, objective, objective.penalty.grouping(sample.X.names), rows)
     posed = fitter.on(rows)
-    steps = posed.default_steps() if steps is None else steps.copy()
+    steps = posed.default_steps if steps is None else steps.copy()
     solution = posed.solve(steps)
     point_out_infinities(fitter, rows, posed, solution, steps)
     coefs = np.zeros((len(steps), fitter.matrix.shape[1], solution.coefs.shape[2]))

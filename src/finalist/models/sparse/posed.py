@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,6 +42,7 @@ class Posed:
                 "Give their groups a weight above zero.",
             )
 
+    @cached_property
     def default_steps(self) -> Floats:
         """The penalty's own list of α or sizes."""
         return self.method.steps(self.problem)

@@ -109,7 +109,7 @@ def fit_sparse(
     posed = fitter.on(splits.rows)
     null_name = UNPENALISED if len(posed.problem.free) else NO_FEATURES
     if tuning.alpha is None:
-        steps = np.append(penalty.scale.empty, posed.default_steps()[1:])  # empty in every fold
+        steps = np.append(penalty.scale.empty, posed.default_steps[1:])  # empty in every fold
         names = [null_name, *(f"{penalty.scale.name} {step:.4g}" for step in steps[1:])]
         selection = _cross_validate(fitter, steps, names, folds, loss, judge)
         step = float(steps[selection.index])
@@ -117,9 +117,9 @@ def fit_sparse(
         selection, step = None, penalty.scale.checked([tuning.alpha]).item()
     route = np.array([penalty.scale.empty, step])
     if step == penalty.scale.empty and selection:
-        step = float(posed.default_steps()[0])
+        step = float(posed.default_steps[0])
     elif not penalty.convex:  # arrive as the folds did
-        grid = posed.default_steps()
+        grid = posed.default_steps
         earlier = grid > step if penalty.scale.empty > step else grid < step
         route = np.concatenate([route[:1], grid[earlier][1:], route[1:]])
 
@@ -127,7 +127,7 @@ def fit_sparse(
     point_out_infinities(fitter, splits.rows, posed, solution, route[[-1, 0]])
     holdout = None
     if held_out is not None:
-        fitter.refuse_non_finite(held_out)
+        fitter.encoding.refuse_non_finite(fitter.matrix)  # posing may not have read these rows
         losses = path_losses(fitter, solution, held_out, loss, ["the model", null_name])
         model_alone = judge.select(losses[:, :1], ["the model"], held_out, "held-out")
         null = np.average(losses[:, 1], weights=sample.row_weights[held_out])

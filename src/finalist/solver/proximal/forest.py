@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from finalist.arrays import Floats, Integers
+from finalist.arrays import Floats, Integers, joined_spans
 from finalist.solver.compiled import kernel, leaf
 
 
@@ -41,9 +41,7 @@ class Forest(NamedTuple):
 
     def expanded(self, parts: Integers, starts: Integers) -> "Forest":
         """With `parts[starts[m] : starts[m + 1]]` in place of each member m."""
-        widths = np.diff(starts)[self.members]
-        edges = np.append(0, np.cumsum(widths))
-        places = np.repeat(starts[self.members] - edges[:-1], widths) + np.arange(edges[-1])
+        places, edges = joined_spans(starts, self.members)
         return self._replace(members=parts[places], starts=edges[self.starts])
 
 

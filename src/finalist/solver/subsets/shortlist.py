@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from finalist.arrays import Flags, Floats, Integers
+from finalist.arrays import Flags, Floats, Integers, joined_spans
 from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.problem import Problem
 from finalist.solver.subsets.leaders import Leaders
@@ -62,12 +62,11 @@ class Shortlist:
 
     def _admit(self, groups: Integers) -> None:
         features, starts = self._blocks
-        widths = starts[groups + 1] - starts[groups]
-        stops = np.cumsum(widths)
-        newcomers = features[np.repeat(starts[groups + 1] - stops, widths) + np.arange(stops[-1])]
+        places, edges = joined_spans(starts, groups)
+        newcomers = features[places]
         self._listed[groups] = True
         self.stock.append(newcomers)
         self.features = np.append(self.features, newcomers)
-        self.starts = np.append(self.starts, self.starts[-1] + stops)
-        self.widest = max(self.widest, int(widths.max()))
+        self.starts = np.append(self.starts, self.starts[-1] + edges[1:])
+        self.widest = max(self.widest, int(np.diff(edges).max()))
         self._edges = self.starts.tolist()

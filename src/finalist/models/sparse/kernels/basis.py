@@ -48,9 +48,7 @@ class Basis:
         centres, spreads, factors = DenseDesign.of(
             matrix, weights, centred=True, scaled=True
         ).scaling
-        for feature in np.flatnonzero(~np.isfinite(spreads))[:1].tolist():
-            name = encoding.features[feature]
-            raise InputError(f"The values of {name!r} are too large to square.", "Rescale them.")
+        encoding.refuse_unscalable(matrix, spreads)
         widths = np.diff(encoding.starts)
         factors[np.repeat(widths > 1, widths)] = 1.0  # or a rare level would be far from all others
         distinct = np.unique(matrix[rows], axis=0)
@@ -124,8 +122,7 @@ def _encoded(encoding: Encoding, X: Columns, *, warn: bool) -> Floats:
     if X.sparse:
         raise InputError("Kernels need dense rows, and X is a sparse matrix.", "Pass X.toarray().")
     matrix: Floats = encoding.matrix(X, warn=warn)
-    for feature in np.flatnonzero(~np.isfinite(matrix).all(axis=0))[:1].tolist():
-        encoding.refuse_non_finite(matrix, feature)
+    encoding.refuse_non_finite(matrix)
     return matrix
 
 
