@@ -7,8 +7,11 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.errors import InputError
+from finalist.solver.blocks.course import Course, Follower
 from finalist.solver.blocks.group_norm import GroupNorm
 from finalist.solver.blocks.penalty import BlockPenalty, Blocks, dual_norms
+from finalist.solver.blocks.pivoting import Pivoter
+from finalist.solver.blocks.sweeper import Sweeper
 from finalist.solver.blocks.walk import Walk
 from finalist.solver.problem import Problem, Solution, stepping_stones
 
@@ -50,9 +53,15 @@ class BlockDescent:
         tiny = len(problem.design.weights) * len(problem.design.lengths) < _TINY_CELLS
         if tiny and self.penalty.convex and np.count_nonzero(asked) == 1:
             max_gap = _TINY_GAP  # one model of a textbook's size costs nothing to solve fully
-        for dtype in [np.float64] if tiny else _precisions(problem, max_gap):
+        attempts: list[tuple[type[Follower], type]] = [
+            (Sweeper, dtype) for dtype in ([np.float64] if tiny else _precisions(problem, max_gap))
+        ]
+        if Pivoter.suits(problem, self.penalty, self.blocks):
+            attempts = [*((Pivoter, dtype) for _, dtype in attempts), attempts[-1]]
+        for follower, dtype in attempts:
             for aim in max_gap, max_gap / 2:  # a near miss needs only more room for rounding
-                walk = Walk(problem, self.penalty, self.blocks, alphas, aim, dtype)
+                course = Course.of(problem, self.penalty, self.blocks, alphas, aim, dtype)
+                walk = Walk(problem, self.blocks, course, follower)
                 solution = walk.solve()
                 worst = solution.shortfalls.max()
                 if not max_gap < worst < 1.4 * max_gap:

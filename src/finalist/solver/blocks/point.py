@@ -4,45 +4,21 @@ import math
 from typing import NamedTuple
 
 from finalist.arrays import Floats, Integers
+from finalist.solver.blocks.course import Task, Trail
 from finalist.solver.blocks.descent import descend
 from finalist.solver.blocks.newton import advance
-from finalist.solver.blocks.penalty import BlockPenalty
 from finalist.solver.blocks.pool import Pooled
 from finalist.solver.blocks.quadratic import Progress, Quadratic, combine, total_value
 from finalist.solver.blocks.rays import Rays, stretch, trace
-from finalist.solver.blocks.survey import duality_gap, imbalance
+from finalist.solver.blocks.survey import duality_gap, imbalance, running_out
 from finalist.solver.compiled import bare_kernel, inlined, leaf
-from finalist.solver.datafits import AnyDatafit
 from finalist.solver.vectors import assign, is_zero
 
 _NEAR = 0.97  # of α: blocks pulled harder than this may be about to enter
 # The gap is a poor guide to the objective where few blocks are in use, and sweeps there are cheap.
-_LAST_GAIN = 3e-4  # of the gap allowed: a sweep that gains more is not the last
+_LAST_GAIN = 1.5e-4  # of the gap allowed: a sweep that gains more is not the last
 _MOST_HALVINGS = 60
 _MOST_FREE_STEPS = 30
-
-
-class Task(NamedTuple):
-    """What stays the same along a path."""
-
-    datafit: AnyDatafit
-    offset: Floats
-    penalty: BlockPenalty
-    max_gap: float
-    """In the objective's own units."""
-    precision: float
-    """How nearly the residual must be orthogonal to the free space, for a gap to hold."""
-    carry: float
-    """How much of the path's last step a new point starts with."""
-
-
-class Trail(NamedTuple):
-    """A value or a row for each point of the path."""
-
-    alphas: Floats
-    coefs: Floats
-    gaps: Floats
-    largest_pulls: Floats
 
 
 class Desk(NamedTuple):
@@ -68,7 +44,6 @@ class Leg(NamedTuple):
     most_passes: int
     shortlist: Integers
     tail: Integers
-    """Blocks that only just made the shortlist: if one nears entry, so will others off it."""
 
 
 @bare_kernel
@@ -100,9 +75,8 @@ def follow(
             for output in range(residuals.shape[1]):
                 assign(rows.slopes.residual[output], residuals[index - leg.first, output])
         passes += spent
-        for block in leg.tail:
-            if desk.pulls[block] > 0.995 * model.alpha:
-                return index, True
+        if running_out(desk.pulls, leg.tail, model.alpha):
+            return index, True
         if not gap <= task.max_gap or passes >= leg.most_passes:
             break
     return index, False

@@ -6,7 +6,7 @@ from finalist.arrays import Floats, Integers
 from finalist.solver.blocks.penalty import BlockPenalty
 from finalist.solver.blocks.pool import Pooled
 from finalist.solver.blocks.quadratic import Quadratic, correlate_all
-from finalist.solver.compiled import leaf
+from finalist.solver.compiled import bare_kernel, leaf
 from finalist.solver.datafits import Datafit
 from finalist.solver.vectors import dot, is_zero
 
@@ -60,3 +60,12 @@ def imbalance(pool: Pooled, model: Quadratic, free: Integers) -> tuple[float, fl
         for row in range(residual.shape[1]):
             mass += abs(residual[output, row])
     return math.sqrt(dot(gradient, gradient)), mass
+
+
+@bare_kernel
+def running_out(pulls: Floats, tail: Integers, alpha: float) -> bool:
+    """Whether a block that only just made the shortlist nears entry, as others off it then will."""
+    largest = 0.0
+    for block in tail:
+        largest = max(largest, pulls[block])
+    return largest > 0.995 * alpha

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from finalist.arrays import Flags, Floats, Integers
-from finalist.solver.blocks.follower import Follower
-from finalist.solver.blocks.penalty import BlockPenalty, Blocks, dual_norms
+from finalist.solver.blocks.course import Course, Follower
+from finalist.solver.blocks.penalty import Blocks, dual_norms
 from finalist.solver.blocks.shortlist import Shortlist, Trend, shortlist
 from finalist.solver.problem import Problem, Solution
 
@@ -22,24 +22,18 @@ _MOST_SHARE_BESIDE_A_COPY = 0.5
 
 
 class Walk:
-    """The state of one walk down `alphas`, the first of which gives the null model."""
+    """The state of one walk down a course."""
 
     def __init__(
-        self,
-        problem: Problem,
-        penalty: BlockPenalty,
-        blocks: Blocks,
-        alphas: Floats,
-        max_gap: float,
-        dtype: type,
+        self, problem: Problem, blocks: Blocks, course: Course, follower: type[Follower]
     ) -> None:
-        null = problem.null
-        self.problem, self.penalty, self.blocks, self.dtype = problem, penalty, blocks, dtype
-        self.follower = Follower(problem, penalty, blocks, alphas, max_gap, dtype)
-        self.pool, self.trail = self.follower.pool, self.follower.trail
+        null, penalty, alphas = problem.null, course.task.penalty, course.trail.alphas
+        self.problem, self.penalty, self.blocks, self.dtype = problem, penalty, blocks, course.dtype
+        self.pool, self.trail, self.pulls = course.pool, course.trail, course.pulls
+        self.follower = follower(course)
         self.batch = min(max(_BATCH_CELLS // max(null.pull.size, null.predictor.size), 1), _BATCH)
         self.trend = Trend(alphas[0], null.pull, np.zeros_like(null.pull))
-        self.follower.pulls[:-1] = dual_norms(penalty, blocks, null.pull[None])[0]
+        self.pulls[:-1] = dual_norms(penalty, blocks, null.pull[None])[0]
         self.required = np.zeros(self.pool.free, bool)
         self._quick: Callable[[Floats], Floats] | None = None
 
@@ -55,10 +49,10 @@ class Walk:
             stop = len(alphas) if complete else stop
             room = 0 if complete else len(failed) + stop - reached
             residuals: Floats = np.empty((room, *self.problem.offset.shape), self.dtype)
-            pulls = follower.pulls.copy()
+            pulls = self.pulls.copy()
             for place, index in enumerate(failed):
                 follower.follow(range(index, index + 1), chosen, tail, residuals[place:], True)
-            follower.pulls[:] = pulls
+            self.pulls[:] = pulls
             new = range(reached, stop)
             new = new[: follower.follow(new, chosen, tail, residuals[len(failed) :], False)]
             if complete:
@@ -102,7 +96,7 @@ class Walk:
             earlier = -min(new, _TREND_POINTS)
             latest, span = pulls[-1].astype(np.float64), alphas[-1] - alphas[earlier]
             self.trend = Trend(alphas[-1], latest, (latest - pulls[earlier]) / (span or 1.0))
-            self.follower.pulls[:-1] = norms[-1]
+            self.pulls[:-1] = norms[-1]
         norms[:, chosen] = 0
         spoilt = norms.max(axis=1) > self.trail.largest_pulls[batch]
         # A point solved again and again must keep what it was given, or it could cycle.

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.solver.compiled import kernel
+from finalist.solver.blocks.columns import DenseColumns
+from finalist.solver.compiled import bare_kernel, kernel
 from finalist.solver.design import Scaling, rows_and_shares
 
 _FEWEST_CELLS_TO_COPY = 500_000
@@ -65,9 +66,16 @@ class DenseDesign:
             return self.correlate
         centres, _, factors = self.scaling
         copy = gathered(self.X, self.rows, np.arange(len(centres)), centres, factors, np.float32)
-        if copy.flags.c_contiguous:  # BLAS is quicker when the product has the copy's own order
-            return lambda residuals: (copy @ residuals.astype(np.float32).T).T
-        return lambda residuals: residuals.astype(np.float32) @ copy.T
+        if not copy.flags.c_contiguous:
+            return lambda residuals: residuals.astype(np.float32) @ copy.T
+
+        def correlate(residuals: Floats) -> Floats:
+            products = np.empty((len(copy), len(residuals)), np.float32)
+            vectors = DenseColumns(np.ascontiguousarray(residuals, np.float32))
+            _correlate_each(copy, vectors, np.arange(len(residuals)), products)
+            return products.T
+
+        return correlate
 
 
 def readable(X: Floats) -> Floats:
@@ -141,3 +149,10 @@ def _gather_rows(
         for position in range(len(features)):
             value = X[row, np.uintp(features[position])]
             out[index, position] = (value - centres[position]) * factors[position]
+
+
+@bare_kernel
+def _correlate_each(columns: Floats, vectors: DenseColumns, slots: Integers, out: Floats) -> None:
+    """For a few vectors, BLAS spends longer rearranging the columns than this takes."""
+    for feature in range(len(columns)):
+        vectors.correlate(slots, columns[feature], out[feature])
