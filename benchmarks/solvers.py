@@ -5,6 +5,7 @@ Each returns a function that gives the coefficients and intercepts, so that resh
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -155,8 +156,33 @@ def _scikit_learn(problem, tolerance):
     return lambda: (coefs, y.mean(axis=0) - np.tensordot(means, coefs, (0, 1)))
 
 
+def _skglm(problem, tolerance):
+    """Warm-started along the path. Its tolerance is on the gradient."""
+    from skglm import datafits, penalties, solvers
+
+    X, y, starts = problem.X, problem.y, problem.starts.astype(np.int32)
+    members = {"grp_ptr": starts, "grp_indices": np.arange(X.shape[1], dtype=np.int32)}
+    options = {"tol": tolerance, "fit_intercept": True}
+    penalty = partial(penalties.WeightedGroupL2, weights=problem.weights, **members)
+    if problem.family == "multi-task":
+        kind, datafit, penalty = solvers.MultiTaskBCD, datafits.QuadraticMultiTask(), penalties.L2_1
+    elif problem.family == "poisson":
+        kind, datafit = solvers.GroupProxNewton, datafits.PoissonGroup(**members)
+    elif len(starts) <= X.shape[1]:
+        kind, datafit = solvers.GroupBCD, datafits.QuadraticGroup(**members)
+    else:
+        kind, datafit, penalty = solvers.AndersonCD, datafits.Quadratic(), penalties.L1
+    path = [np.zeros((X.shape[1] + 1, *y.shape[1:]))]  # the intercept comes last
+    for alpha in problem.alphas:
+        start = path[-1].copy()
+        fitted = X @ start[:-1] + start[-1]
+        path.append(kind(**options).solve(X, y, datafit, penalty(alpha), start, fitted)[0])
+    return lambda: (np.array(path)[1:, :-1], np.array(path)[1:, -1])
+
+
 FINALIST = Solver("finalist", _finalist, np.geomspace(1e-2, 1e-7, 16))
 ADELIE = Solver("adelie", _adelie, np.geomspace(1e-6, 1e-16, 31))
 ADELIE_COVARIANCE = Solver("adelie (covariance)", _adelie_covariance, ADELIE.tolerances)
 CELER = Solver("celer", _celer, np.geomspace(1e-2, 1e-8, 19))
 SCIKIT_LEARN = Solver("scikit-learn", _scikit_learn, np.geomspace(1e-2, 1e-8, 19))
+SKGLM = Solver("skglm", _skglm, np.geomspace(1e-2, 1e-8, 19))

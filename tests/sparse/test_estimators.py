@@ -31,7 +31,7 @@ from finalist.models.sparse import (
     fit_path,
 )
 from finalist.risk.splits import Splits
-from finalist.solver.blocks import follower
+from finalist.solver.blocks import sweeper
 from tests.sparse.reference import FAMILIES, SCATTERED, sample
 
 
@@ -294,10 +294,10 @@ def test_stability_is_the_share_of_half_samples_that_keep_a_group(random, monkey
 
 
 def test_a_tolerance_missed_in_a_fold_is_reported(random, monkeypatch):
-    monkeypatch.setattr(follower, "_STALLED_PASSES", 3)
+    monkeypatch.setattr(sweeper, "_STALLED_PASSES", 3)
     X, y = sample(random, "gaussian")
     with pytest.warns(ConvergenceWarning) as caught:
-        SparseRegressor(L1(), max_gap=1e-13).fit(X, y)
+        SparseRegressor(L1(ridge=1e-6), max_gap=1e-13).fit(X, y)
     assert sum("in a fold" in str(each.message) for each in caught) == 5
 
 

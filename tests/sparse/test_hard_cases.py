@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import polars as pl
 import pytest
+from numba.experimental import jitclass
 from scipy import sparse
 
 from benchmarks.problems import make_problem
@@ -20,7 +21,7 @@ from finalist.models.sparse import (
     fit_subsets,
 )
 from finalist.models.sparse.families import family_named
-from finalist.solver.blocks import follower
+from finalist.solver.blocks import sweeper
 from tests.sparse.reference import FAMILIES, SCATTERED, Reference, group_norm, sample
 
 pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
@@ -128,11 +129,11 @@ def test_latent_groups_do_not_copy_their_columns(random):
 
 def test_a_path_in_short_turns_is_the_same_path(monkeypatch):
     """Python sees Ctrl-C between turns of the kernel, so on large data they end inside a point."""
-    problem, legs, follow = make_problem(60, 1000, 1, "equi"), [], follower.follow
-    whole = fit_path(problem.X, problem.y, L1(), max_gap=1e-9)
-    monkeypatch.setattr(follower, "follow", lambda *given: legs.append(given[-2]) or follow(*given))
-    monkeypatch.setattr(follower, "_WORK_PER_TURN", 1)
-    in_turns = fit_path(problem.X, problem.y, L1(), max_gap=1e-9)
+    problem, legs, follow = make_problem(60, 1000, 1, "equi"), [], sweeper.follow
+    whole = fit_path(problem.X, problem.y, L1(ridge=1e-6), max_gap=1e-9)
+    monkeypatch.setattr(sweeper, "follow", lambda *given: legs.append(given[-2]) or follow(*given))
+    monkeypatch.setattr(sweeper, "_WORK_PER_TURN", 1)
+    in_turns = fit_path(problem.X, problem.y, L1(ridge=1e-6), max_gap=1e-9)
     assert in_turns.coefs == pytest.approx(whole.coefs, abs=1e-4)
     assert {leg.most_passes for leg in legs} == {10}
     assert sum(leg.resumed for leg in legs) > 100
@@ -188,12 +189,12 @@ def test_a_concave_penalty_that_separates_the_classes_says_so(random):
 
 def test_a_start_that_overflows_is_tried_again(random, monkeypatch):
     X, y = sample(random, "poisson")
-    expected, follow = fit_path(X, y, L1(), family="poisson", max_gap=1e-10), follower.follow
+    expected, follow = fit_path(X, y, L1(), family="poisson", max_gap=1e-10), sweeper.follow
 
     def reckless(task, *rest):
         return follow(task._replace(carry=1e9), *rest)
 
-    monkeypatch.setattr(follower, "follow", reckless)
+    monkeypatch.setattr(sweeper, "follow", reckless)
     path = fit_path(X, y, L1(), family="poisson", max_gap=1e-10)
     assert path.coefs == pytest.approx(expected.coefs, abs=1e-4)
 
@@ -215,3 +216,16 @@ def test_no_subset_is_called_exact_beside_a_faint_direction(random):
     X = np.column_stack([start, start + length, random.normal(size=200)])
     assert not fit_subsets(X, length).exact[1:].any()
     assert fit_subsets(X[:, [0, 0, 2]], length).exact.all()
+
+
+def test_other_programs_can_still_compile_classes():
+    """The notice about compiling hears of every function that Numba compiles, anyone's."""
+
+    @jitclass
+    class Counter:
+        count: int
+
+        def __init__(self):
+            self.count = 3
+
+    assert Counter().count == 3

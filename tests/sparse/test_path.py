@@ -11,7 +11,7 @@ from sklearn.linear_model import lasso_path
 from benchmarks.problems import make_problem
 from finalist import ConvergenceWarning, InputError
 from finalist.models.sparse import L1, GroupL2, fit_path
-from finalist.solver.blocks import follower, shortlist
+from finalist.solver.blocks import shortlist, sweeper
 from finalist.solver.blocks.walk import Walk
 from finalist.solver.compression import Moments
 from tests.sparse.reference import SCATTERED, Reference, group_norm, sample
@@ -129,10 +129,10 @@ def test_separable_classes(random):
 
 
 def test_a_missed_tolerance_is_reported(random, monkeypatch):
-    monkeypatch.setattr(follower, "_STALLED_PASSES", 3)
+    monkeypatch.setattr(sweeper, "_STALLED_PASSES", 3)
     problem = make_problem(40, 200, 1, "equi")
     with pytest.warns(ConvergenceWarning, match=r"worst gap is .* against max_gap=1e-12"):
-        path = fit_path(problem.X, problem.y, L1(), max_gap=1e-12)
+        path = fit_path(problem.X, problem.y, L1(ridge=1e-6), max_gap=1e-12)
     assert path.gaps.max() > 1e-12
 
 

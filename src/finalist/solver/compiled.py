@@ -90,8 +90,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = Lock()
 
     def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith(__package__)
-        if ours and self.given.acquire(blocking=False):
+        module = started.data["dispatcher"].py_func.__module__ or ""  # a jitclass's parts have none
+        if module.startswith(__package__) and self.given.acquire(blocking=False):
             announce("Compiling the solver for this kind of fit; later runs skip this.")
 
     def on_end(self, ended: Any) -> None:

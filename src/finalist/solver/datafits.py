@@ -12,6 +12,7 @@ from finalist.arrays import Floats
 from finalist.solver.compiled import interface, kernel, leaf
 
 _LEAST_VARIANCE = 1e-12  # keeps a Newton step finite when every row is fitted with certainty
+_SLIGHT = 0.01  # a bound with no logarithm is then within 1% of the divergence
 
 
 class Slopes(NamedTuple):
@@ -38,7 +39,10 @@ class Datafit(Protocol):
         """Return Σ w ℓ(η), and write its derivatives."""
 
     def fenchel_gap(self, predictor: Floats, shrink: float) -> float:
-        """Σ w [ℓ(η) + ℓ*(u) − u η] at u = shrink · ℓ′(η), with ℓ* the convex conjugate."""
+        """Σ w [ℓ(η) + ℓ*(u) − u η] at u = shrink · ℓ′(η), with ℓ* the convex conjugate.
+
+        A little more will do.
+        """
 
 
 @kernel
@@ -121,8 +125,13 @@ class Binomial(NamedTuple):
     def fenchel_gap(self, predictor: Floats, shrink: float) -> float:
         total = 0.0
         for row in range(len(self.weights)):
-            wrong, loss = _miss((2 * self.y[0, row] - 1) * predictor[0, row])
-            total += self.weights[row] * _divergence(wrong, loss, shrink)
+            margin = (2 * self.y[0, row] - 1) * predictor[0, row]
+            odds = math.exp(-margin)
+            if (1 - shrink) * (1 + odds) < _SLIGHT:  # bound it by the largest curvature on the way
+                total += self.weights[row] * (1 - shrink) * (1 - shrink) * odds / (2 * shrink)
+            else:
+                wrong, loss = _miss(margin)
+                total += self.weights[row] * _divergence(wrong, loss, shrink)
         return total
 
 

@@ -8,7 +8,8 @@ from finalist.solver.blocks.quadratic import Progress, Quadratic, sweep
 from finalist.solver.compiled import inlined, leaf
 from finalist.solver.vectors import is_zero
 
-_PATIENCE = 3  # sweeps before the first Newton step
+# Sweeps before the first Newton step. Sparse columns seldom meet, so sweeps do well on them.
+_PATIENCE, _SPARSE_PATIENCE = 3, 8
 
 
 @inlined
@@ -23,9 +24,9 @@ def descend(
 ) -> int:
     """Return the number of passes made over the blocks. `nonzero` is room for a list of them."""
     passes = 0
-    next_newton = _PATIENCE
+    next_newton = _PATIENCE if pool.dense else _SPARSE_PATIENCE
     while passes < most_passes:
-        if pool.shuffled:
+        if pool.dense:  # sparse columns are too short to hide the cache misses of a random order
             _shuffle(blocks[:-1], most_passes - passes)
         progress = sweep(penalty, pool, model, blocks)
         passes += 1

@@ -4,12 +4,14 @@ A block's penalty is α Ω(β) + q(β): a norm, and a smooth term that is flat a
 such a term, and so is the concave part of MCP and SCAD.
 """
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.solver.compiled import interface, kernel
+from finalist.solver.compiled import bare_kernel, interface
+from finalist.solver.vectors import clear
 
 
 class Blocks(NamedTuple):
@@ -73,23 +75,45 @@ class BlockPenalty(Protocol):
 
 def dual_norms(penalty: BlockPenalty, blocks: Blocks, pulls: Floats) -> Floats:
     """Points × blocks, from the negative gradients, points × outputs × features."""
-    norms = np.empty((len(pulls), len(blocks.starts) - 1))
-    ordered = np.empty(pulls.shape[1] * int(np.diff(blocks.starts).max(initial=0)))
+    norms = np.empty((len(blocks.starts) - 1, len(pulls)))
     # With one layout there is one kernel to compile, and each block's pulls lie together.
-    _dual_norms(penalty, blocks, np.ascontiguousarray(pulls.transpose(2, 0, 1)), ordered, norms)
-    return norms
+    by_feature = np.ascontiguousarray(pulls.transpose(2, 1, 0))
+    if penalty.spherical and pulls.dtype == np.float32:  # whose squares cannot overflow a double
+        _dual_lengths(penalty, blocks, by_feature, np.ones(1), norms)
+    else:
+        ordered = np.empty(pulls.shape[1] * int(np.diff(blocks.starts).max(initial=0)))
+        _dual_norms(penalty, blocks, by_feature, ordered, norms)
+    return norms.T
 
 
-@kernel
+@bare_kernel
+def _dual_lengths(
+    penalty: BlockPenalty, blocks: Blocks, pulls: Floats, unit: Floats, norms: Floats
+) -> None:
+    """A spherical norm is a multiple of the length, which is found for all points at once."""
+    features, starts = blocks
+    for block in range(len(norms)):
+        squares, multiple = norms[block], penalty.dual_norm(block, unit)
+        clear(squares)
+        for member in range(starts[block], starts[block + 1]):
+            for output in range(pulls.shape[1]):
+                values = pulls[features[member], output]
+                for point in range(len(squares)):
+                    squares[point] += np.float64(values[point]) * values[point]
+        for point in range(len(squares)):
+            squares[point] = multiple * math.sqrt(squares[point])
+
+
+@bare_kernel
 def _dual_norms(
     penalty: BlockPenalty, blocks: Blocks, pulls: Floats, ordered: Floats, norms: Floats
 ) -> None:
     features, starts = blocks
-    _, points, outputs = pulls.shape
+    _, outputs, points = pulls.shape
     for block in range(len(starts) - 1):
         start, size = starts[block], starts[block + 1] - starts[block]
         for point in range(points):
             for index in range(size):
                 for output in range(outputs):
-                    ordered[output * size + index] = pulls[features[start + index], point, output]
-            norms[point, block] = penalty.dual_norm(block, ordered[: outputs * size])
+                    ordered[output * size + index] = pulls[features[start + index], output, point]
+            norms[block, point] = penalty.dual_norm(block, ordered[: outputs * size])

@@ -33,7 +33,7 @@ _DAMPING = 8  # roundings; a dependent column then gets a long step, which makes
 class ActiveSet(NamedTuple):
     """The members are the free space's coefficients, and then those that may be nonzero."""
 
-    count: Integers
+    size: Integers
     """Holds one number."""
     members: Integers
     slots: Integers
@@ -61,7 +61,8 @@ class Pivoter:
         most = min(course.predictor.size + _SPARE, pool.capacity)
         self._set = ActiveSet(
             np.zeros(1, np.int64),
-            *np.zeros((2, most), np.int64),
+            np.zeros(most, np.int64),
+            np.zeros(most, np.int64),
             np.zeros((most, most + 1), course.dtype),
             np.empty(most, course.dtype),
             np.zeros(pool.capacity),
@@ -99,10 +100,10 @@ def _solve(
     """Improve the model's coefficients; return the gap and the largest pull."""
     datafit = Gaussian(task.datafit.y, task.datafit.weights)
     coefs, rows, free = model.coefs, model.rows, pool.stops[-1]
-    for place in range(active.count[0] - 1, free - 1, -1):
+    for place in range(active.size[0] - 1, free - 1, -1):
         if coefs[active.members[place]] == 0:
             _leave(active, place)
-    for position in range(active.count[0], free):
+    for position in range(active.size[0], free):
         _join(active, pool, rows, datafit.weights, position)
     for turn in range(_MOST_ROUNDS):
         combine(pool, shortlist, coefs, rows.change)
@@ -124,10 +125,11 @@ def _solve(
             if sign == 0 and turn and pulls[block] > model.alpha:
                 sign = model.scratch[0, position]  # where the survey left the gradient
             outside = active.slopes[position] == 0
-            if sign != 0 and (not outside or active.count[0] < len(active.members)):
+            if sign != 0 and (not outside or active.size[0] < len(active.members)):
                 if outside:
                     _join(active, pool, rows, datafit.weights, position)
-                active.slopes[position] = math.copysign(task.penalty.weights[block], sign)
+                weight = task.penalty.weights[block]  # type: ignore[attr-defined]
+                active.slopes[position] = math.copysign(weight, sign)
         _step(active, pool, model)
     return gap, largest
 
@@ -135,13 +137,13 @@ def _solve(
 @leaf
 def _step(active: ActiveSet, pool: Pooled, model: Quadratic) -> None:
     """Go to the minimum over the members. One that reaches zero on the way leaves."""
-    members, coefs, step = active.members, model.coefs, active.vector[: active.count[0]]
+    members, coefs, step = active.members, model.coefs, active.vector[: active.size[0]]
     pool.columns.correlate(active.slots[: len(step)], model.rows.slopes.residual[0], step)
     for place in range(len(step)):
         step[place] -= model.alpha * active.slopes[members[place]]
     append_column(active.root, step)
     while True:
-        step = step[: active.count[0]]
+        step = step[: active.size[0]]
         solve_last_column(active.root, step)
         length, leaver = 1.0, -1
         for place in range(len(step)):
@@ -159,24 +161,25 @@ def _step(active: ActiveSet, pool: Pooled, model: Quadratic) -> None:
 
 @leaf
 def _join(active: ActiveSet, pool: Pooled, rows: Rows, weights: Floats, position: int) -> None:
-    place, weighted = active.count[0], rows.direction
+    place, weighted = active.size[0], rows.direction
     active.members[place], active.slots[place] = position, pool.slots[position]
-    column, products = pool.columns.values[pool.slots[position]], active.vector[:place]
+    column = pool.columns.values[pool.slots[position]]  # type: ignore[attr-defined]
     for row in range(len(weighted)):
         weighted[row] = weights[row] * column[row]
+    products = active.vector[:place]
     pool.columns.correlate(active.slots[:place], weighted, products)
     append_column(active.root, products)
     square = pool.squares[position]
     floor = _DAMPING * np.finfo(products.dtype).eps * square
     active.root[place, place] = math.sqrt(max(square - dot(products, products), 0.0) + floor)
-    active.count[0] += 1
+    active.size[0] += 1
 
 
 @leaf
 def _leave(active: ActiveSet, place: int) -> None:
     active.slopes[active.members[place]] = 0
-    delete_column(active.root, active.count[0], place)
-    active.count[0] -= 1
-    for later in range(place, active.count[0]):
+    delete_column(active.root, active.size[0], place)
+    active.size[0] -= 1
+    for later in range(place, active.size[0]):
         active.members[later] = active.members[later + 1]
         active.slots[later] = active.slots[later + 1]

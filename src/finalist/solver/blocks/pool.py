@@ -28,8 +28,7 @@ class Pooled(NamedTuple):
     sizes: Integers
     stiffness: Floats
     """For each block, the curvature last met along a step, over what `squares` predicted."""
-    shuffled: bool = True
-    """Sparse columns are too short to hide the cache misses of a random order."""
+    dense: bool = True
 
 
 class Pool:
@@ -52,7 +51,7 @@ class Pool:
         stops[-1], sizes[-1] = self.width, len(basis)
         stiffness = np.full(self.free + 1, problem.null.slopes.curvature.sum() / outputs)
         tables = slots, squares, starts, stops, sizes, stiffness
-        self.view = Pooled(self._store.view, *tables, shuffled=not design.sparse)
+        self.view = Pooled(self._store.view, *tables, dense=not design.sparse)
 
     @property
     def cells(self) -> int:
