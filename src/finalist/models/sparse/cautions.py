@@ -41,7 +41,7 @@ def point_out_infinities(
                 "certainty, as when classes are separable. Its best coefficients are infinite, so "
                 "large ones stand in for them. Set `ridge=` above zero, or lower `max_size=`."
             )
-    elif classes is not None and not penalty.convex and not getattr(penalty, "ridge", 0):
+    elif classes is not None and not penalty.convex and not penalty.ridge:
         weakest = steps.argmin(0, keepdims=True)
         scores = predictors_of(fitter, solution.at(weakest), rows)[0]
         guesses = scores.argmax(axis=1) if scores.shape[1] > 1 else scores[:, 0] > 0

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from finalist.arrays import Floats
+from finalist.bounds.arguments import checked_count
 from finalist.errors import ConvergenceWarning, InputError
 from finalist.models.sparse.penalties.grouping import checked_weights
 from finalist.models.sparse.penalties.penalty import checked_number
@@ -68,21 +68,20 @@ class TreeDictionary(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def fit(self, X: Any, y: Any = None) -> Self:
         forest, tol = self._forest(), checked_number(self.tol, "tol", 0)
-        if not isinstance(self.max_iter, Integral) or self.max_iter < 1:
-            raise InputError(f"max_iter must be a count of 1 or more; got {self.max_iter!r}.")
+        rounds = checked_count(self.max_iter, "max_iter")
         X = validate_data(self, X, dtype=np.float64, order="C")
         random = np.random.default_rng(self.random_state)
         atoms = _unit_rows(X[random.choice(len(X), forest.width, replace=len(X) < forest.width)])
         codes = np.zeros((len(X), len(atoms)))
         objectives = [float(np.vdot(X, X)) / 2 / len(X)]
-        for _ in range(self.max_iter):
+        for _ in range(rounds):
             improve_codes(X, atoms, forest, codes, _ROUND_TOLERANCE, _ROUND_ITERATIONS)
             loss = _improve_atoms(X, atoms, codes, random)
             objectives.append((loss + total_norm(forest, codes)) / len(X))
             if objectives[-2] - objectives[-1] <= tol * objectives[-1]:
                 break
         else:
-            _warn(f"The atoms still improved after {self.max_iter} rounds. Raise max_iter or tol.")
+            _warn(f"The atoms still improved after {rounds} rounds. Raise max_iter or tol.")
         self.components_: Floats = atoms
         self.objectives_ = np.array(objectives[1:])
         self.n_iter_, self._n_features_out = len(self.objectives_), len(atoms)

@@ -124,9 +124,7 @@ class Fitter:
         method = self._method(scaling)
         if not np.isfinite(products).all():
             raise InputError("The target's or offset's values are too large.", "Rescale them.")
-        unshrunk = (
-            getattr(objective.penalty, "orthonormalize", False) or not objective.penalty.convex
-        )
+        unshrunk = objective.penalty.orthonormalize or not objective.penalty.convex
         if nearly_collinear(products, np.arange(width) if unshrunk else method.free):
             return None
         problem = compressed(products, scaling, method.free)

@@ -1,12 +1,12 @@
 """Choose α: the path is the list, cross-validation makes the loss table, and `select` picks."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
+from finalist.bounds.arguments import checked_count
 from finalist.errors import InputError, listing, point_out
 from finalist.models.sparse.cautions import point_out_infinities
 from finalist.models.sparse.encoding import Encoding
@@ -46,8 +46,7 @@ class Tuning:
     subsamples: int = 0
 
     def __post_init__(self) -> None:
-        if not isinstance(self.subsamples, Integral) or self.subsamples < 0:
-            raise InputError(f"subsamples must be a count, or 0; got {self.subsamples!r}.")
+        object.__setattr__(self, "subsamples", checked_count(self.subsamples, "subsamples", 0))
 
 
 class HoldOut(NamedTuple):

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
 
 from finalist.arrays import Floats, distinct_names
+from finalist.bounds.arguments import checked_count
 from finalist.errors import InputError, suggestion
 
 KINDS = ("linear", "polynomial", "rbf", "exponential")
@@ -40,8 +41,7 @@ class Kernel:
             )
         if not isinstance(self.width, Real) or not 0 < self.width < np.inf:
             raise InputError(f"A kernel's width must be above zero; got {self.width!r}.")
-        if not isinstance(self.degree, Integral) or self.degree < 1:
-            raise InputError(f"A kernel's degree must be 1, 2, 3...; got {self.degree!r}.")
+        checked_count(self.degree, "A kernel's degree")
 
     def __str__(self) -> str:
         setting = {"linear": "", "polynomial": f" {self.degree}"}.get(self.kind, f" {self.width:g}")

@@ -61,6 +61,9 @@ class Penalty(ABC):
     scale: ClassVar[Scale] = Scale("alpha", math.inf, checked_alphas)
     convex: ClassVar[bool] = True
     """If not, a point may depend on those before it on the path."""
+    ridge: float = 0.0
+    orthonormalize: bool = False
+    """A penalty that offers either of these as a setting makes it a field."""
 
     @abstractmethod
     def grouping(self, columns: Sequence[str]) -> Grouping:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from finalist.arrays import Floats, as_finite
+from finalist.bounds.arguments import checked_count
 from finalist.errors import InputError
 from finalist.models.sparse.penalties.grouping import (
     Grouping,
@@ -83,12 +83,10 @@ class L0(Penalty):
             Blocks(groups.features[counted], np.append(0, np.cumsum(sizes[weights != 0]))),
             groups.features[~counted],
             checked_number(self.ridge, "ridge", 0),
-            _checked_count(self.max_size, "max_size"),
-            _checked_count(self.exact_up_to, "exact_up_to"),
+            _optional_count(self.max_size, "max_size"),
+            _optional_count(self.exact_up_to, "exact_up_to"),
         )
 
 
-def _checked_count(value: Any, name: str) -> int | None:
-    if value is not None and (not isinstance(value, Integral) or value < 0):
-        raise InputError(f"{name} must be a whole number, 0 or more; got {value!r}.")
-    return None if value is None else int(value)
+def _optional_count(value: Any, name: str) -> int | None:
+    return None if value is None else checked_count(value, name, 0)
