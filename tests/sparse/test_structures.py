@@ -8,8 +8,9 @@ from scipy import ndimage
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
+from finalist import load, save
 from finalist.errors import InputError
-from finalist.models.sparse import SparseRegressor, fit_path, interactions, runs, splines
+from finalist.models.sparse import SparseRegressor, fit_path, interactions, runs, splines, tuning
 
 
 @pytest.mark.parametrize("powers", [False, True])
@@ -38,6 +39,7 @@ def test_interactions_predict_new_rows_from_named_columns(frame, random):
     model = make_pipeline(transformer, SparseRegressor(penalty, alpha=0.1))
     model = clone(model).fit(X[:300], y[:300])
     assert set(model[-1].groups_) == {"a", "b", "a × b"}
+    assert all(list(coefs) == [term] for term, coefs in model[-1].groups_.items())
     assert model.score(X[300:], y[300:]) > 0.9
 
 
@@ -62,6 +64,72 @@ def test_some_transformers_learn_nothing_from_the_rows(expansion, random):
     first, second = (clone(expansion.transformer).fit(rows) for rows in (X, 5 + 9 * X))
     assert np.array_equal(first.transform(X), second.transform(X))
     assert fit_path(first.transform(X), X[:, 0], expansion.penalty).kept[-1, 0]
+
+
+@pytest.mark.parametrize("build", [splines, interactions])
+def test_held_out_rows_have_no_part_in_an_expansion(build, random, monkeypatch):
+    scored, path_losses = [], tuning.path_losses
+
+    def note_rows(fitter, solution, rows, *rest):
+        scored.append(rows)
+        return path_losses(fitter, solution, rows, *rest)
+
+    monkeypatch.setattr(tuning, "path_losses", note_rows)
+    X = random.normal(size=(120, 3))
+    y = X[:, 0] ** 2 + X[:, 1] * X[:, 2]
+    # With time, the rows held out do not depend on their values.
+    first = SparseRegressor(build(3), holdout=0.3).fit(X, y, time=np.arange(120))
+    X[scored[-1]] += 5
+    second = clone(first).fit(X, y, time=np.arange(120))
+    assert first.groups_
+    assert (first.predict(X) == second.predict(X)).all()
+    assert second.holdout_.estimate > 2 * first.holdout_.estimate
+
+
+@pytest.mark.parametrize(
+    "penalty", [splines(4, knots=4), interactions(4, degree=3), runs((2, 2), 1)]
+)
+def test_a_saved_model_predicts_and_refits_alike(penalty, random, tmp_path):
+    X = random.normal(size=(60, 4))
+    y = np.column_stack([X[:, 0] ** 2, X[:, 1] * X[:, 2]]) + X[:, :2]
+    model = SparseRegressor(penalty, alpha=0.05).set_params(penalty__ridge=0.5).fit(X, y)
+    save(model, tmp_path / "m")
+    for copy in load(tmp_path / "m"), clone(load(tmp_path / "m")).fit(X, y):
+        assert copy.predict(X + 1) == pytest.approx(model.predict(X + 1))
+
+
+def test_an_outlier_does_not_cost_a_column_its_spline(random):
+    X = random.uniform(size=(200, 2))
+    y = np.sin(6 * X[:, 0]) + random.normal(size=200) / 4
+    X[0, 0] = 1000
+    assert SparseRegressor(splines(2)).fit(X, y).selection_.estimate < 0.1
+
+
+def test_a_text_column_has_a_slope_for_each_level_only_if_they_differ(random):
+    X = {"shop": random.choice(list("pqr"), 600), "a": random.normal(size=600) + 5}
+    X["b"] = random.normal(size=600)
+    y = X["a"] + 2 * X["b"] * (X["shop"] == "q") + random.normal(size=600) / 4
+    groups = SparseRegressor(interactions(X), alpha=0.02).fit(X, y).groups_
+    assert "shop × a" not in groups
+    slopes = [groups["b"]["b"] + groups["shop × b"][f"shop={level} × b"] for level in "pqr"]
+    assert slopes == pytest.approx([0, 2, 0], abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda X: fit_path(X, X[:, 0], runs(3, 2)), "over 3 columns, but there are 4"),
+        (lambda X: SparseRegressor(splines(3)).fit(X, X[:, 0]), "of 3 columns; X has 4"),
+        (lambda X: interactions(3).transformer.fit(X), "of 3 columns; X has 4"),
+        (lambda X: interactions(["age"]).transformer.fit(X), "X lacks: 'age'"),
+        (lambda X: splines(["a"]).transformer.fit({"a": ["p", "q"]}), "numbers only"),
+        (lambda X: interactions(5000), "over 50,000 features"),
+    ],
+)
+def test_columns_that_do_not_suit_are_named(use, message, random):
+    with pytest.raises(InputError, match=message) as refusal:
+        use(random.normal(size=(20, 4)))
+    assert "ungrouped" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(("shape", "length"), [(36, 4), ((4, 9), (2, 3)), ((6, 6), 2)])

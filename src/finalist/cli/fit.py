@@ -37,6 +37,23 @@ def fit(
         Path | None,
         _setting("A table of child and parent: a child enters only after it.", metavar="FILE"),
     ] = None,
+    expand: Annotated[
+        Literal["splines", "interactions"] | None,
+        _setting("Fit a curve to each column; or add products, each after its factors."),
+    ] = None,
+    knots: Annotated[int | None, _setting("Of each spline: by default 5.", metavar="N")] = None,
+    degree: Annotated[
+        int | None,
+        _setting("Of the splines (3), or the most factors in a product (2).", metavar="N"),
+    ] = None,
+    runs: Annotated[
+        str | None,
+        _setting("Keep neighbouring columns in runs this long, or boxes such as 2x2.", metavar="N"),
+    ] = None,
+    grid: Annotated[
+        str | None,
+        _setting("The grid that the columns fill, row after row, such as 8x8.", metavar="SHAPE"),
+    ] = None,
     penalty: Annotated[
         Literal[
             "lasso", "group-lasso", "latent", "overlap", "tree", "mcp", "scad", "subset", "kernels"
@@ -106,17 +123,22 @@ def fit(
     from finalist.files.penalty_choice import PenaltyChoice
     from finalist.files.reading import read_sheet
     from finalist.files.roles import ColumnChoice, find_all
+    from finalist.files.structure_choice import Expanded, StructureChoice
+    from finalist.models.sparse.expansions.fitting import fit_expanded
     from finalist.models.sparse.kernels.fitting import KernelSettings, fit_kernels
     from finalist.models.sparse.objective import Objective
     from finalist.models.sparse.penalties.penalty import Penalty
     from finalist.models.sparse.tuning import Tuning, fit_sparse
     from finalist.report.as_json import as_json, fit_summary
+    from finalist.report.fit_report import FitReport
     from finalist.report.fit_text import fit_text
 
     numbers = {"ridge": ridge, "l1_ratio": l1_ratio, "gamma": gamma, "max_size": max_size}
     flags = {"positive": non_negative or None, "orthonormalize": orthonormalize or None}
     settings = {name: value for name, value in (numbers | flags).items() if value is not None}
     wanted = PenaltyChoice(penalty, groups, ungrouped, tree, unpenalised or (), settings)
+    structure = StructureChoice(expand, knots, degree, runs, grid)
+    structure.check(wanted)
     if subsamples is None:
         subsamples = _SUBSAMPLES if groups else 0
     margin = options.tolerance_of(tolerance)
@@ -129,25 +151,22 @@ def fit(
         RowColumns(weights, None, cluster, "rows", time),
         ColumnChoice(id_column, ignore or (), only or (), categorical or ()),
     )
-    fitted: Any
+    fitted: saved.Fit
     with sheet.locating(training.roles):
-        X, norm = training.features(wanted)
+        X, norm = training.features(wanted, structure)
         sample, family_name = training.sample(X, family)
         if isinstance(norm, Penalty):
-            fitted = result = fit_sparse(
-                sample, Objective(norm, family_name, max_gap=max_gap), tuning
-            )
-            shares = None
+            fitted = fit_sparse(sample, Objective(norm, family_name, max_gap=max_gap), tuning)
+        elif isinstance(norm, Expanded):
+            objective = Objective(norm.penalty, family_name, max_gap=max_gap)
+            fitted = fit_expanded(sample, norm.recipe, objective, tuning)
         else:
             fitted = fit_kernels(sample, family_name, KernelSettings(norm, max_gap=max_gap), tuning)
-            result, shares = fitted.linear, fitted.kernel_weights()
-    selection = result.selection
-    assert selection is not None
+    report = FitReport.of(fitted, ", ".join(training.targets))
     if save:
         saved.save(fitted, save)
-        rows = "" if shares is None else " It holds training rows, as the kernels' landmarks."
+        rows = " It holds training rows, as the kernels' landmarks." * (penalty == "kernels")
         note(f"Saved the model to {save}.{rows}")
-    report = (result, selection, ", ".join(training.targets), shares)
-    print(as_json(fit_summary(*report)) if json else fit_text(*report))
-    if not math.isfinite(selection.estimate):
+    print(as_json(fit_summary(report)) if json else fit_text(report))
+    if not math.isfinite(report.selection.estimate):
         raise Exit(NO_FINITE_RISK)

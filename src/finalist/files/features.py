@@ -13,6 +13,7 @@ from finalist.files.layout import RowColumns
 from finalist.files.penalty_choice import PenaltyChoice
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
+from finalist.files.structure_choice import Expanded, StructureChoice
 from finalist.models.sparse.encoding import Columns
 from finalist.models.sparse.families import default_family, family_for
 from finalist.models.sparse.kernels.kernel import Kernels
@@ -38,7 +39,9 @@ class TrainingFile:
         roles = self.sampling.roles(self.sheet, self.targets[0])
         return {**roles, "sample_weight": roles.get("weights", "")}
 
-    def features(self, wanted: PenaltyChoice) -> tuple[Columns, Penalty | Kernels]:
+    def features(
+        self, wanted: PenaltyChoice, structure: StructureChoice
+    ) -> tuple[Columns, Penalty | Kernels | Expanded]:
         file = None if wanted.groups is None else read_groups(wanted.groups, self.sheet)
         grouped = {name for members in file.members.values() for name in members} if file else set()
         for target in grouped.intersection(self.targets):
@@ -59,7 +62,9 @@ class TrainingFile:
                 "If rows that share one are related, the losses shown are too low: use `clusters=`."
             )
         X = feature_columns(self.sheet, {name: name for name in names}, self._text)
-        return X, wanted.penalty(file, names)
+        return X, structure.penalty(wanted, names) if structure.given else wanted.penalty(
+            file, names
+        )
 
     def sample(self, X: Columns, family: str | None) -> tuple[Sample, str]:
         """And its family, which unless given follows from the targets."""

@@ -28,7 +28,8 @@ class PenaltyChoice:
     settings: dict[str, Any] = field(default_factory=dict)
     """The penalty's own parameters, where the user gave them."""
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Refuse options that lack each other, where nothing but a file can give groups."""
         if self.groups is None and (self.name in _NEED_GROUPS or self.ungrouped):
             raise InputError("There are no groups.", "Give `groups=`.")
         if self.groups is not None and self.name == "lasso":
@@ -43,11 +44,7 @@ class PenaltyChoice:
         if self.name == "kernels":
             return self._kernels(file, columns)
         name = self.name or self._default(file)
-        kind, settings = PENALTIES[name], dict(self.settings)
-        for setting in settings.keys() - {each.name for each in fields(kind)}:
-            option = "non_negative" if setting == "positive" else setting
-            remedy = f"Drop `{option}=`, or change `penalty=`."
-            raise InputError(f"The {name} penalty has no such setting.", remedy)
+        settings: dict[str, Any] = {}
         nodes = columns
         if file:
             grouped = {column for members in file.members.values() for column in members}
@@ -60,7 +57,29 @@ class PenaltyChoice:
         if name in ("tree", "overlap"):
             _check_free(free, settings.get("parents") or _sharers(file, free))
         weights = {**((file and file.weights) or {}), **dict.fromkeys(free, 0.0)}
-        return kind(weights=weights or None, **settings)  # type: ignore[no-any-return]
+        return self._made(name, weights=weights or None, **settings)
+
+    def for_terms(self, terms: list[str], parents: dict[str, list[str]] | None) -> Penalty:
+        """Each term of an expansion is a group. Unless a penalty is named, `parents` come first."""
+        free = find_names(self.unpenalised, terms, "There is no term")
+        weights = dict.fromkeys(free, 0.0) or None
+        if parents is not None and self.name is None:
+            _check_free(free, parents)
+            return self._made("tree", parents=parents, weights=weights)
+        name = "group-lasso" if self.name in (None, "lasso") else str(self.name)
+        return self._made(name, weights=weights)
+
+    def for_runs(self, shape: Any, length: Any, columns: list[str]) -> Penalty:
+        free = self._free(columns, columns)
+        return self._made("runs", shape=shape, length=length, unpenalised=free)
+
+    def _made(self, name: str, **structure: Any) -> Penalty:
+        kind = PENALTIES[name]
+        for setting in self.settings.keys() - {each.name for each in fields(kind)}:
+            option = "non_negative" if setting == "positive" else setting
+            remedy = f"Drop `{option}=`, or change `penalty=`."
+            raise InputError(f"The {name} penalty has no such setting.", remedy)
+        return kind(**structure, **self.settings)  # type: ignore[no-any-return]
 
     def _free(self, nodes: list[str], columns: list[str]) -> list[str]:
         asked = {part for entry in self.unpenalised for part in (entry, *entry.split(","))}

@@ -8,15 +8,14 @@ import polars as pl
 from finalist.errors import InputError, listing
 from finalist.files.features import feature_columns, offsets_in
 from finalist.files.roles import ColumnChoice, find_all
-from finalist.files.sheet import Sheet
+from finalist.files.saved import Fit
+from finalist.files.sheet import Sheet, folded
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import chances_of, family_named, labels_of
-from finalist.models.sparse.kernels.fitting import KernelFit
-from finalist.models.sparse.tuning import SparseFit
 
 
 def predictions_for(
-    fit: SparseFit | KernelFit, sheet: Sheet, choice: ColumnChoice, offsets: Sequence[str]
+    fit: Fit, sheet: Sheet, choice: ColumnChoice, offsets: Sequence[str]
 ) -> pl.DataFrame:
     """The file's ids, a prediction, and for classes each one's probability."""
     model = fit.model
@@ -38,11 +37,11 @@ def predictions_for(
 
 
 def _sources(sheet: Sheet, encoding: Encoding, offered: set[str]) -> dict[str, str]:
-    """For each column that the model reads, its name in the file, where the case may differ."""
+    """For each column that the model reads, its name in the file, which may be spelt otherwise."""
     ignored, own = set(encoding.ignored), set(encoding.columns)
-    spare = {name.casefold(): name for name in sheet.columns if name in offered and name not in own}
+    spare = {folded(name): name for name in sheet.columns if name in offered and name not in own}
     sources = {
-        name: name if name in offered else spare.pop(name.casefold(), "")
+        name: name if name in offered else spare.pop(folded(name), "")
         for name in encoding.columns
         if name not in ignored
     }

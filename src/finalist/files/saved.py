@@ -4,7 +4,7 @@ import json
 import os
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -14,7 +14,8 @@ from finalist import __version__
 from finalist.arrays import Array
 from finalist.atomic import write_atomically
 from finalist.errors import InputError
-from finalist.files import kernel_record, sparse_record
+from finalist.files import expansion_record, kernel_record, sparse_record
+from finalist.models.sparse.expansions.fitting import ExpandedFit
 from finalist.models.sparse.kernels.fitting import KernelFit
 from finalist.models.sparse.tuning import SparseFit
 
@@ -22,18 +23,24 @@ if TYPE_CHECKING:
     from finalist.models.sparse.tuned import TunedEstimator
 
 FORMAT_VERSION = 1
-_RECORDS: dict[str, Any] = {"sparse": sparse_record, "kernels": kernel_record}
+Fit: TypeAlias = SparseFit | KernelFit | ExpandedFit
+_KINDS = {SparseFit: "sparse", KernelFit: "kernels", ExpandedFit: "expanded"}
+_RECORDS: dict[str, Any] = {
+    "sparse": sparse_record,
+    "kernels": kernel_record,
+    "expanded": expansion_record,
+}
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted model of finalist's own. A failure leaves any older file as it was."""
     fit = getattr(model, "fit_", model)
-    if not isinstance(fit, SparseFit | KernelFit):
+    if not isinstance(fit, Fit):
         name = type(model).__name__
         if hasattr(model, "_adopt"):
             raise InputError(f"This {name} is not fitted.", "Call its fit method first.")
         raise InputError(f"A {name} cannot be saved: it is not one of finalist's own plain models.")
-    kind = "sparse" if isinstance(fit, SparseFit) else "kernels"
+    kind = _KINDS[type(fit)]
     record, arrays = _RECORDS[kind].to_record(fit)
     header = json.dumps({"kind": kind, "written_by": __version__, **record})
     metadata = {"finalist": str(FORMAT_VERSION), "model": header, "sha256": _digest(header, arrays)}
@@ -46,10 +53,10 @@ def load(path: str | os.PathLike[str]) -> "TunedEstimator":
     from finalist.models.sparse import estimators
     from finalist.models.sparse.kernels import estimators as kernels
 
-    return estimators.estimator_of(fit) if isinstance(fit, SparseFit) else kernels.estimator_of(fit)
+    return kernels.estimator_of(fit) if isinstance(fit, KernelFit) else estimators.estimator_of(fit)
 
 
-def load_fit(path: str | os.PathLike[str]) -> SparseFit | KernelFit:
+def load_fit(path: str | os.PathLike[str]) -> Fit:
     """As `load`, without the wait for scikit-learn."""
     with Path(path).open("rb") as file:
         ours = b'"__metadata__"' in file.read(64)
@@ -74,7 +81,7 @@ def load_fit(path: str | os.PathLike[str]) -> SparseFit | KernelFit:
         raise damaged
     try:
         record = json.loads(header)
-        fit: SparseFit | KernelFit = _RECORDS[record["kind"]].from_record(record, arrays)
+        fit: Fit = _RECORDS[record["kind"]].from_record(record, arrays)
     except (KeyError, TypeError, ValueError) as error:
         raise damaged from error
     return fit

@@ -7,27 +7,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from finalist.selection.result import Selection
-
 if TYPE_CHECKING:
-    from finalist.models.sparse.tuning import SparseFit
+    from finalist.report.fit_report import FitReport
 
 
 def as_json(result: Any) -> str:
     return json.dumps(_strict(result), indent=2, allow_nan=False)
 
 
-def fit_summary(
-    fit: "SparseFit", selection: Selection, target: str, kernel_weights: dict[str, float] | None
-) -> dict[str, Any]:
+def fit_summary(report: "FitReport") -> dict[str, Any]:
     """The keys of a Selection speak of the hold-out if there is one, else of cross-validation."""
-    model = fit.model
+    fit, selection, model = report.fit, report.selection, report.fit.model
     evidence, null = fit.holdout or (selection, selection.candidates[0].estimate)
     return {
         **asdict(evidence),
         "without_features": null,
         "cross_validation": selection if fit.holdout else None,
-        "target": target,
+        "target": report.target,
         "family": model.family,
         "classes": None if model.classes is None else model.classes.tolist(),
         "training_rows": fit.rows,
@@ -37,8 +33,10 @@ def fit_summary(
         "gap": fit.gap,
         "intercept": np.asarray(model.intercept).tolist(),
         "exact": fit.exact,
-        "groups": model.kept() if kernel_weights is None else None,
-        "kernel_weights": kernel_weights,
+        "groups": model.kept() if report.kernel_weights is None else None,
+        "kernel_weights": report.kernel_weights,
+        "curves": report.curves,
+        "centres": report.centres,
         "stability": fit.stability_by_name(),
     }
 

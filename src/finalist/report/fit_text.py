@@ -7,35 +7,32 @@ import numpy as np
 from finalist.errors import printable
 from finalist.models.sparse.tuning import NO_FEATURES, UNPENALISED, SparseFit
 from finalist.report.figures import Figures, aligned, counted
+from finalist.report.fit_report import FitReport
 from finalist.report.selection_text import bound_sentence, guarantee_lines
 from finalist.selection.result import Selection
 
 _OFTEN = 0.5
 
 
-def fit_text(
-    fit: SparseFit, selection: Selection, target: str, kernel_weights: dict[str, float] | None
-) -> str:
-    """`selection` is the fit's own choice of α."""
+def fit_text(report: FitReport) -> str:
+    fit, selection, kernel_weights = report.fit, report.selection, report.kernel_weights
     evidence = fit.holdout.selection if fit.holdout else selection
     paragraphs = [
         [
-            *_summary(fit, target, kernel_weights is not None),
+            *_summary(fit, report.target, report.noun),
             *_cross_validation(fit, selection),
             *_new_data(fit, selection),
         ],
         _stability(fit),
-        _coefficients(fit) if kernel_weights is None else _kernels(kernel_weights),
+        _coefficients(report) if kernel_weights is None else _kernels(kernel_weights),
         guarantee_lines(evidence),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def _summary(fit: SparseFit, target: str, kernels: bool) -> list[str]:
+def _summary(fit: SparseFit, target: str, noun: str) -> list[str]:
     model = fit.model
     groups = len(model.groups.names)
-    noun = "feature" if groups == len(model.groups.features) else "group"
-    noun = "kernel" if kernels else noun
     outcome = printable(target)
     if model.family == "binomial" and model.classes is not None:
         outcome = f"the log-odds that {outcome} is {printable(str(model.classes[1]))}"
@@ -118,9 +115,9 @@ def _stability(fit: SparseFit) -> list[str]:
     return [*aligned(rows), "How often each is kept when the fit is repeated on half of the rows."]
 
 
-def _coefficients(fit: SparseFit) -> list[str]:
+def _coefficients(report: FitReport) -> list[str]:
     """A feature that is in several groups stands under the first."""
-    model = fit.model
+    fit, model, curves = report.fit, report.fit.model, report.curves or {}
     headings = [printable(name) for name in model.outputs or ["coefficient"]]
     rows = [[*headings, "feature"], [*_numbers(model.intercept), "(intercept)"]]
     seen: set[str] = set()
@@ -128,6 +125,12 @@ def _coefficients(fit: SparseFit) -> list[str]:
         alone = list(coefs) == [group]
         if not alone:
             rows.append([*[""] * len(headings), f"{printable(group)}:"])
+        if group in curves:
+            rows += [
+                [*_numbers(height), f"  at {knot:.5g}"]
+                for knot, height in zip(curves[group].knots, curves[group].heights, strict=True)
+            ]
+            continue
         rows += [
             [*_numbers(values), "  " * (not alone) + printable(name)]
             for name, values in coefs.items()
@@ -135,7 +138,13 @@ def _coefficients(fit: SparseFit) -> list[str]:
         ]
         seen.update(coefs)
     scale = fit.objective.penalty.scale.name
-    return [*aligned(rows), f"In the columns' own units, at {scale} {fit.alpha:.4g}."]
+    lines = [*aligned(rows), f"In the columns' own units, at {scale} {fit.alpha:.4g}."]
+    if curves:
+        lines.append("A curve is shown by its height at each knot, and is level beyond the ends.")
+    if report.centres:
+        means = (f"{printable(name)} {mean:.5g}" for name, mean in report.centres.items())
+        lines.append(f"In a product, each number is taken less its mean: {', '.join(means)}.")
+    return lines
 
 
 def _kernels(weights: dict[str, float]) -> list[str]:

@@ -151,12 +151,14 @@ class Encoding:
 
     @cached_property
     def features(self) -> Sequence[str]:
-        return list(self._feature_names()) if self.levels else self.columns
+        if not self.levels:
+            return self.columns
+        return [feature for name in self.columns for feature in self.features_of(name)]
 
-    def _feature_names(self) -> Iterator[str]:
-        for name in self.columns:
-            levels = self.levels.get(name)
-            yield from [name] if levels is None else (f"{name}={level}" for level in levels)
+    def features_of(self, column: str) -> list[str]:
+        """The column itself, or the indicators of its levels."""
+        levels = self.levels.get(column)
+        return [column] if levels is None else [f"{column}={level}" for level in levels]
 
     def matrix(self, X: Columns, *, warn: bool = True) -> Any:
         """Rows × features, sparse if X is. A level that training never saw has no indicator."""

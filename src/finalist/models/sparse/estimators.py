@@ -5,8 +5,10 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
+from finalist.models.sparse.expansions.fitting import ExpandedFit, fit_expanded
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.penalties.penalty import Penalty
+from finalist.models.sparse.structures import Expansion, expansion_of
 from finalist.models.sparse.tuned import TunedClassifier, TunedEstimator, TunedRegressor
 from finalist.models.sparse.tuning import SparseFit, fit_sparse
 from finalist.risk.duplicates import Duplicates
@@ -17,7 +19,7 @@ _PARAMETERS = """
     Parameters
     ----------
     penalty
-        Such as `L1()` or `GroupL2(groups)`.
+        Such as `L1()` or `GroupL2(groups)`; or `splines(columns)` or `interactions(columns)`.
     family
         A regressor's is "gaussian" (multi-task if y has several columns) or "poisson".
         A classifier's is "binomial" for two classes and "multinomial" for more.
@@ -66,7 +68,7 @@ _PARAMETERS = """
 class _SparseEstimator(TunedEstimator):
     def __init__(
         self,
-        penalty: Penalty,
+        penalty: Penalty | Expansion,
         *,
         family: str | None = None,
         alpha: float | None = None,
@@ -112,17 +114,23 @@ class _SparseEstimator(TunedEstimator):
         split trains on the past and scores what follows.
         """
         sample, family = self._sample(X, y, sample_weight, offset, clusters, time)
-        objective = Objective(
-            self.penalty, family, self.fit_intercept, self.standardize, self.max_gap
-        )
-        return self._adopt(fit_sparse(sample, objective, self._tuning))
+        expander, penalty = self._parts
+        objective = Objective(penalty, family, self.fit_intercept, self.standardize, self.max_gap)
+        if expander is None:
+            return self._adopt(fit_sparse(sample, objective, self._tuning))
+        return self._adopt(fit_expanded(sample, expander.recipe, objective, self._tuning))
 
-    def _adopt(self, fit: SparseFit) -> Self:
-        model = fit.model
-        self.fit_, self.exact_ = fit, fit.exact
+    @property
+    def _parts(self) -> tuple[Any, Penalty]:
+        """The expansion's transformer, if any, and the penalty proper."""
+        return self.penalty if isinstance(self.penalty, Expansion) else (None, self.penalty)
+
+    def _adopt(self, fit: SparseFit | ExpandedFit) -> Self:
+        model, linear = fit.model, _linear(fit)
+        self.fit_, self.exact_ = fit, linear.exact
         self.coef_, self.intercept_ = model.coefs.T, model.intercept
         self.features_, self.groups_ = list(model.encoding.features), model.kept()
-        return self._adopt_evidence(fit, model.encoding)
+        return self._adopt_evidence(linear, fit.encoding)
 
     def set_params(self, **params: Any) -> Self:
         """A penalty's own settings can be reached too, as in `penalty__l1_ratio`."""
@@ -130,12 +138,16 @@ class _SparseEstimator(TunedEstimator):
         settings = {name.removeprefix("penalty__"): params.pop(name) for name in names}
         super().set_params(**params)
         if settings:
-            self.penalty = replace(self.penalty, **settings)  # type: ignore[type-var]
+            expander, penalty = self._parts
+            penalty = replace(penalty, **settings)  # type: ignore[type-var]
+            self.penalty = penalty if expander is None else Expansion(expander, penalty)
         return self
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = not getattr(self.penalty, "orthonormalize", False)
+        tags.input_tags.sparse = (
+            isinstance(self.penalty, Penalty) and not self.penalty.orthonormalize
+        )
         return tags
 
 
@@ -148,7 +160,15 @@ class SparseClassifier(_SparseEstimator, TunedClassifier):
     __doc__ = "Penalised logistic regression, with α chosen by `select`.\n" + _PARAMETERS
 
 
-def estimator_of(fit: SparseFit) -> SparseRegressor | SparseClassifier:
+def estimator_of(fit: SparseFit | ExpandedFit) -> SparseRegressor | SparseClassifier:
     """The fitted estimator that would have made `fit`."""
     kind = SparseRegressor if fit.model.classes is None else SparseClassifier
-    return kind(**vars(fit.objective), **vars(fit.tuning))._adopt(fit)._adopt_family(fit.model)
+    linear = _linear(fit)
+    estimator = kind(**vars(linear.objective), **vars(linear.tuning))
+    if isinstance(fit, ExpandedFit):
+        estimator.penalty = expansion_of(fit.basis.recipe, linear.objective.penalty)
+    return estimator._adopt(fit)._adopt_family(fit.model)
+
+
+def _linear(fit: SparseFit | ExpandedFit) -> SparseFit:
+    return fit.linear if isinstance(fit, ExpandedFit) else fit

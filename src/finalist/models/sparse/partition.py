@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from finalist.arrays import Integers
+from finalist.arrays import Floats, Integers
 from finalist.models.sparse.sample import Sample
 from finalist.risk.duplicates import copies_in, duplicate_clusters, kept_together
 from finalist.risk.sampling import Sampling
@@ -40,3 +40,7 @@ class Partition(NamedTuple):
         if tuning.holdout is None:
             return cls(whole, whole, None, random)
         return cls(whole, *whole.hold_out(tuning.holdout, tuning.cv, random), random)
+
+    def training_weights(self, sample: Sample) -> Floats:
+        """For each of the sample's rows; zero if it is held out."""
+        return np.bincount(self.training.rows, minlength=len(sample.y)) * sample.row_weights

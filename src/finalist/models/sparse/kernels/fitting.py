@@ -5,13 +5,12 @@ ridge fit with the single kernel Σ d_m k_m, at the best weights d, which are in
 """
 
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from finalist.arrays import Floats
-from finalist.errors import InputError
+from finalist.bounds.arguments import checked_count
 from finalist.models.sparse.encoding import Columns, Encoding
 from finalist.models.sparse.kernels.basis import Basis, columns_read
 from finalist.models.sparse.kernels.kernel import Kernels, named_kernels
@@ -66,11 +65,10 @@ class KernelFit:
 
 def fit_kernels(sample: Sample, family: str, settings: KernelSettings, tuning: Tuning) -> KernelFit:
     """Learn the basis from the rows that are not held out, and leave the rest to `fit_sparse`."""
-    kernels, landmarks = named_kernels(settings.kernels), settings.landmarks
-    if not isinstance(landmarks, Integral) or landmarks < 2:
-        raise InputError(f"landmarks must be a whole number, 2 or more; got {landmarks!r}.")
+    kernels = named_kernels(settings.kernels)
+    landmarks = checked_count(settings.landmarks, "landmarks", 2)
     partition = Partition.of(sample, columns_read(kernels, sample.X.names).used, tuning)
-    weights = np.bincount(partition.training.rows, minlength=len(sample.y)) * sample.row_weights
+    weights = partition.training_weights(sample)
     basis = Basis.learn(sample.X, kernels, weights, landmarks, partition.random)
     lifted = replace(sample, X=Columns.of(basis.features(sample.X)))
     penalty = GroupL2(basis.spans, [1.0] * len(kernels))

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _BlockPenalty(Penalty):
+class SumOverGroups(Penalty):
     ridge: float = 0.0
     positive: bool = False
 
@@ -72,7 +72,7 @@ class _BlockPenalty(Penalty):
 
 
 @dataclass(frozen=True)
-class L1(_BlockPenalty):
+class L1(SumOverGroups):
     """The lasso: Σ ω |β|, with ω = 1 unless `weights` gives one for each column, or some by name.
 
     A text column is kept or dropped as a whole, as a group of its levels; so is a feature's row of
@@ -86,7 +86,7 @@ class L1(_BlockPenalty):
 
 
 @dataclass(frozen=True)
-class _Grouped(_BlockPenalty):
+class _Grouped(SumOverGroups):
     groups: Groups | None = None
     weights: Weights = None
     ungrouped: Ungrouped = None

@@ -1,0 +1,1 @@
+"""Features made from the columns, in named terms: splines and products."""

@@ -1,0 +1,38 @@
+"""What there is to say of a fit of any kind, for the text and the JSON alike."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+from finalist.models.sparse.expansions.fitting import Curve, ExpandedFit
+from finalist.models.sparse.expansions.products import Products
+from finalist.models.sparse.kernels.fitting import KernelFit
+from finalist.models.sparse.tuning import SparseFit
+from finalist.selection.result import Selection
+
+
+class FitReport(NamedTuple):
+    fit: SparseFit
+    selection: Selection
+    """The fit's own choice of α."""
+    target: str
+    noun: str
+    """What is kept or dropped."""
+    kernel_weights: dict[str, float] | None = None
+    curves: dict[str, Curve] | None = None
+    """Of the splines that are kept."""
+    centres: Mapping[str, float] | None = None
+    """Of interactions: what is taken from a column before it is multiplied."""
+
+    @classmethod
+    def of(cls, fitted: SparseFit | KernelFit | ExpandedFit, target: str) -> Self:
+        fit = fitted if isinstance(fitted, SparseFit) else fitted.linear
+        assert fit.selection is not None
+        common = fit, fit.selection, target
+        if isinstance(fitted, KernelFit):
+            return cls(*common, "kernel", kernel_weights=fitted.kernel_weights())
+        if isinstance(fitted, ExpandedFit):
+            if isinstance(fitted.basis.recipe, Products):
+                return cls(*common, "term", centres=fitted.centres())
+            return cls(*common, "column", curves=fitted.curves())
+        groups = fit.model.groups
+        return cls(*common, "feature" if len(groups.names) == len(groups.features) else "group")
