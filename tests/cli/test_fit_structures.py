@@ -72,6 +72,26 @@ def test_weights_in_a_groups_file(X, y, table, write, run_json):
     assert run_json("fit", table, "--target", "y", "--groups", groups)["groups"] == expected.groups_
 
 
+def test_accents_may_be_composed_or_not_and_signs_tell_groups_apart(X, y, write, run, tmp_path):
+    composed, decomposed = "\u00e2ge", "a\u0302ge"
+    table = write({**X, composed: y / 2 + X["e"], "y": y})
+    names = {"group": [composed, decomposed, "CD4+", "CD4-", "1.2", "12"]}
+    groups = write({**names, "feature": [decomposed, *"abcde"], "weight": [1] * 6}, "groups.csv")
+    run("fit", table, "--target", "y", "--groups", groups, "--save", tmp_path / "m")
+    assert list(load(tmp_path / "m").stability_) == [composed, "CD4+", "CD4-", "1.2", "12"]
+    new = write({**X, decomposed: y / 2 + X["e"]}, "new.csv")
+    assert (
+        run("predict", tmp_path / "m", new).stdout == run("predict", tmp_path / "m", table).stdout
+    )
+
+
+def test_blanks_in_a_groups_file_cannot_be_ignored(table, write, run):
+    groups = write("group,feature\ng,a\n,b\n,c\n", "groups.csv")
+    message = run("fit", table, "--target", "y", "--groups", groups, status=2).stderr
+    assert "line 3, column 'group': The cell is empty" in message
+    assert "--ignore" not in message
+
+
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-16", "\t\t\r\n")])
 def test_gene_sets(encoding, end, table, write, run):
     lines = ["ab\t\tA\tb\tb", "bc\tnote\tb\tc\tzz", "", "gone\tna\tyy", "cde\tna\tc\td\te"]
@@ -158,6 +178,8 @@ def test_kernels(X, y, table, write, run, tmp_path):
         ("--unpenalised a --tree", "t.csv", "child,parent\na,b\n", "may drop 'b'"),
         ("--unpenalised b --groups", "g.csv", "group,feature\nA,b\nB,a\n", "'b' is a column"),
         ("--groups", "g.csv", "group,feature\nOne,a\nONE,b\n", "may be meant as one"),
+        ("--groups", "g.csv", "group,feature\nage,a\nage.,b\n", "differ only in punctuation"),
+        ("--groups", "g.csv", "group,feature\nage.,a\nage,b\nage,c\n", "line 2, column 'group'"),
         ("--tree", "t.csv", "child,parent\na,b\nb,a\n", "cycle"),
     ],
 )

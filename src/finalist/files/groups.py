@@ -1,6 +1,7 @@
 """Files of groups, and of the links between them."""
 
 import os
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,19 +30,13 @@ def read_groups(path: str | os.PathLike[str], data: Sheet) -> GroupsFile:
     columns = _required(sheet, "group", "feature", "Name a file of gene sets NAME.gmt.")
     groups: dict[str, dict[str, None]] = {}
     with sheet.locating():
-        for row, (group, feature) in enumerate(zip(*map(sheet.text, columns), strict=True)):
+        names = _group_names(sheet, columns[0])
+        for row, (group, feature) in enumerate(zip(names, sheet.text(columns[1]), strict=True)):
             try:
-                groups.setdefault(str(group), {})[data.find(feature)] = None
+                groups.setdefault(group, {})[data.find(feature)] = None
             except InputError as error:
                 raise CellError(row, columns[1], error.problem, error.remedy) from None
-        weights = _weights(sheet, columns[0])
-    spellings: dict[str, str] = {}
-    for group in groups:
-        if (first := spellings.setdefault(folded(group), group)) != group:
-            raise InputError(
-                f"{path} has the groups {first!r} and {group!r}, which may be meant as one.",
-                "Spell them alike, or further apart.",
-            )
+        weights = _weights(sheet, names)
     return GroupsFile({group: list(features) for group, features in groups.items()}, weights)
 
 
@@ -76,15 +71,43 @@ def _required(sheet: Sheet, first: str, second: str, remedy: str = "") -> tuple[
         ) from None
 
 
-def _weights(sheet: Sheet, group_column: str) -> dict[str, float] | None:
+def _group_names(sheet: Sheet, column: str) -> list[str]:
+    """One for each row. Two that only a slip tells apart would split a group in silence."""
+    names = [_composed(name) for name in sheet.text(column)]
+    spellings: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        if (first := spellings.setdefault(_bare(name), name)) != name:
+            slip = "letter case" if first.lower() == name.lower() else "punctuation or spacing"
+            stray, usual = sorted([name, first], key=lambda each: (names.count(each), -len(each)))
+            raise CellError(
+                names.index(stray),
+                column,
+                f"The groups {stray!r} and {usual!r} differ only in {slip}, "
+                "so they may be meant as one.",
+                "Spell them alike, or further apart.",
+            )
+    return names
+
+
+def _composed(name: str) -> str:
+    """An accent may be stored with its letter or after it, and the text is the same."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _bare(name: str) -> str:
+    """Marks that may carry meaning stay, as in CD4+ and CD4-, or 1.2 and 12."""
+    return " ".join(folded(name).split()).rstrip(".,;:。 ")
+
+
+def _weights(sheet: Sheet, groups: list[str]) -> dict[str, float] | None:
     column = next((name for name in sheet.columns if folded(name) in _WEIGHT), None)
     if column is None:
         return None
     weights: dict[str, float] = {}
     values = as_finite(sheet.values(column, ""), column).tolist()
-    for row, (group, weight) in enumerate(zip(sheet.text(group_column), values, strict=True)):
-        if weights.setdefault(str(group), weight) != weight:
-            problem = f"{str(group)!r} has the weight {weights[group]:g} on an earlier row."
+    for row, (group, weight) in enumerate(zip(groups, values, strict=True)):
+        if weights.setdefault(group, weight) != weight:
+            problem = f"{group!r} has the weight {weights[group]:g} on an earlier row."
             raise CellError(row, column, problem, "Give a group the same weight on each row.")
     return weights
 
@@ -106,7 +129,7 @@ def _read_gene_sets(path: str | os.PathLike[str], data: Sheet) -> dict[str, list
                 f"{path}, line {number}: a GMT line has a name, a description and one or more "
                 "members, with tabs between."
             )
-        if name in sets:
+        if (name := _composed(name)) in sets:
             raise InputError(f"{path}, line {number}: an earlier set is named {name!r} too.")
         found = {m: m if m in data.columns else spelling.get(folded(m)) for m in rest[1:] if m}
         unknown.update((member, None) for member, column in found.items() if column is None)

@@ -2,6 +2,7 @@
 
 import io
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ def read_sheet(path: str | os.PathLike[str], *, examples: bool = True) -> Sheet:
         raise InputError(f"{name}: {error.problem}", error.remedy) from None
     if sheet.rows == 0:
         raise InputError(f"{name} has a header, but no rows.")
-    return sheet
+    return replace(sheet, ignorable=examples)
 
 
 def _from_parquet(content: bytes, path: str) -> Sheet:

@@ -31,6 +31,8 @@ class Sheet:
     rows: int
     place_of: Callable[[int], str]
     """From a row's position to words such as "line 7"."""
+    ignorable: bool = True
+    """Whether options can leave its columns out, as they cannot those of a groups file."""
 
     def find(self, name: str) -> str:
         """The column called `name`, or else the only one that differs from it in letter case."""
@@ -40,9 +42,8 @@ class Sheet:
         """A column as text, with "" where it is empty."""
         cells = self.columns[name].cells
         if cells.dtype.is_nested() or cells.dtype == pl.Binary:
-            raise InputError(
-                f"{name!r} holds {cells.dtype}, not numbers or text.", "Use `ignore=`."
-            )
+            remedy = "Use `ignore=`." if self.ignorable else "Give each value a row of its own."
+            raise InputError(f"{name!r} holds {cells.dtype}, not numbers or text.", remedy)
         return cells.cast(pl.String).fill_null("").to_numpy().astype(object)
 
     def text(self, name: str) -> Array:
@@ -50,7 +51,8 @@ class Sheet:
         cells = self.cells(name)
         for row in np.flatnonzero(cells == "")[:1].tolist():
             if others := np.count_nonzero(cells == "") - 1:
-                remedy = "Fill them in, remove those rows, or leave the column out with `ignore=`."
+                remedy = "Fill them in, or remove those rows."
+                remedy += " To leave the column out, use `ignore=`." * self.ignorable
                 raise CellError(row, name, f"The cell is empty, as are {others:,} more.", remedy)
             raise CellError(row, name, "The cell is empty.", "Fill it in, or remove that row.")
         return cells
