@@ -129,10 +129,12 @@ def test_a_record_gives_the_same_model_back(kernels, random):
     assert (copy.kernel_weights_, copy.holdout_) == (model.kernel_weights_, model.holdout_)
 
 
+@pytest.mark.filterwarnings("ignore:There are . folds")
+@pytest.mark.filterwarnings("ignore:The solver stalled in a fold")  # random labels, least alphas
 @pytest.mark.parametrize("kind", [KernelRegressor, KernelClassifier])
 def test_the_checks_of_scikit_learn(kind):
-    estimator = kind(landmarks=30, alpha=0.01, max_gap=1e-14)
-    check_estimator(estimator, on_skip=None)
+    # Weights must match repeated rows to seven digits, which the default gap does not promise.
+    check_estimator(kind(max_gap=1e-10), on_skip=None)
 
 
 @pytest.mark.parametrize(

@@ -71,11 +71,13 @@ class Posed:
         shortfalls, max_gap = solution.shortfalls, self.objective.max_gap
         if missed := np.count_nonzero(~(shortfalls <= max_gap)):
             measure = "gap" if solution.certified else "distance from a stationary point"
+            remedy = "add a small `ridge=`."
+            if not self.objective.standardize:  # as with kernels, which have no such setting
+                remedy = "standardize, if you turned that off."
             warnings.warn(
                 f"The solver stalled{where} at {missed} of {len(shortfalls)} values of "
                 f"{self.objective.penalty.scale.name}. The worst {measure} is "
-                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. Raise `max_gap=`, or "
-                + ("add a small `ridge=`." if self.objective.standardize else "standardize."),
+                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. Raise `max_gap=`, or {remedy}",
                 ConvergenceWarning,
                 stacklevel=4,
             )
