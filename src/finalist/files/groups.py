@@ -77,7 +77,11 @@ def _group_names(sheet: Sheet, column: str) -> list[str]:
     spellings: dict[str, str] = {}
     for name in dict.fromkeys(names):
         if (first := spellings.setdefault(_bare(name), name)) != name:
-            slip = "letter case" if first.lower() == name.lower() else "punctuation or spacing"
+            slip = (
+                "letter case or width"
+                if folded(first) == folded(name)
+                else "punctuation or spacing"
+            )
             stray, usual = sorted([name, first], key=lambda each: (names.count(each), -len(each)))
             raise CellError(
                 names.index(stray),
