@@ -8,7 +8,10 @@ import pandas as pd
 import pytest
 from scipy.linalg import sqrtm
 from sklearn.metrics import pairwise
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import (
+    check_estimator,
+    check_sample_weight_equivalence_on_dense_data,
+)
 
 from finalist.errors import InputError
 from finalist.files.kernel_record import from_record, to_record
@@ -133,8 +136,10 @@ def test_a_record_gives_the_same_model_back(kernels, random):
 @pytest.mark.filterwarnings("ignore:The solver stalled in a fold")  # random labels, least alphas
 @pytest.mark.parametrize("kind", [KernelRegressor, KernelClassifier])
 def test_the_checks_of_scikit_learn(kind):
-    # Weights must match repeated rows to seven digits, which the default gap does not promise.
-    check_estimator(kind(max_gap=1e-10), on_skip=None)
+    weights = check_sample_weight_equivalence_on_dense_data
+    reason = "It wants seven digits, which the default gap does not promise."
+    check_estimator(kind(), expected_failed_checks={weights.__name__: reason}, on_skip=None)
+    weights(kind.__name__, kind(max_gap=1e-10))
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,8 @@ class Posed:
             warnings.warn(
                 f"The solver stalled{where} at {missed} of {len(shortfalls)} values of "
                 f"{self.objective.penalty.scale.name}. The worst {measure} is "
-                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. Raise `max_gap=`, or {remedy}",
+                f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. "
+                f"Raise `max_gap=`, or {remedy}",
                 ConvergenceWarning,
                 stacklevel=4,
             )
