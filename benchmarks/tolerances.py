@@ -1,12 +1,22 @@
-"""The wide paths at each side's defaults, and to a duality gap of 1e-6."""
+"""Paths at each side's defaults, to a duality gap of 1e-6, and beside the slower peers."""
 
+from dataclasses import replace
 from functools import partial
+from time import perf_counter
 
 from benchmarks.problems import make_problem
-from benchmarks.solvers import ADELIE, CELER, FINALIST, SEED, WIDE, describe
+from benchmarks.solvers import ADELIE, CELER, FINALIST, SCIKIT_LEARN, SKGLM, SEED, WIDE, describe
 from benchmarks.timing import interleaved, print_table
 
 GAP = 1e-6
+LOOSE = 1e-3
+SLOWER = [
+    (WIDE[0], [CELER, SKGLM]),
+    (WIDE[2], [CELER, SKGLM, SCIKIT_LEARN]),
+    ((1000, 5000, 10, "AR", "poisson"), [SKGLM]),
+    ((500, 5000, 1, "AR", "multi-task"), [SKGLM, SCIKIT_LEARN]),
+    ((5000, 20_000, 1, "sparse", "gaussian"), [CELER, SKGLM, SCIKIT_LEARN]),
+]
 
 
 def at_defaults(case):
@@ -31,8 +41,24 @@ def to_a_gap(case):
     return describe(*case), *cells, f"{min(adelie, celer) / own:.1f}"
 
 
+def at_a_loose_tolerance(case, peers):
+    """A peer that is both slower and less accurate here need not be searched for an equal one."""
+    problem = make_problem(*case, SEED)
+    least = problem.objectives(*FINALIST.solve(problem, 1e-8)())
+    cells = dict.fromkeys(["celer", "skglm", "scikit-learn", "finalist"], "")
+    for solver in *peers, FINALIST:
+        solver.solve(replace(problem, alphas=problem.alphas[:5]), LOOSE)  # to compile
+        start = perf_counter()
+        result = solver.solve(problem, LOOSE)
+        seconds = perf_counter() - start
+        cells[solver.name] = f"{seconds:.3g} ({(problem.objectives(*result()) - least).max():.0e})"
+    return describe(*case), *cells.values()
+
+
 def main():
     header = "at the defaults", "adelie, s (excess)", "finalist, s (excess)", "ratio"
     print_table(header, map(at_defaults, WIDE))
     header = "to a gap of 10⁻⁶", "adelie, s (tol)", "celer, s", "finalist, s", "ratio"
     print_table(header, map(to_a_gap, WIDE[:4:2]))
+    header = "at a tolerance of 10⁻³, s (excess)", "celer", "skglm", "scikit-learn", "finalist"
+    print_table(header, (at_a_loose_tolerance(*case) for case in SLOWER))
