@@ -11,6 +11,7 @@ from scipy import sparse
 import finalist
 from finalist.errors import ConvergenceWarning, InputError
 from finalist.models.sparse import GroupL2, OverlapGroupL2, SparseRegressor, TreeL2, fit_path
+from finalist.solver.proximal import working_set
 from finalist.solver.proximal.nested_norm import NestedNorm
 from finalist.solver.proximal.nesting import descendant_groups
 from tests.sparse.reference import FAMILIES, SCATTERED, Reference, group_norm, sample
@@ -159,6 +160,19 @@ def test_a_lattice_converges_where_hundreds_of_nodes_enter_at_once(random):
     path = fit_path(X, y, TreeL2(parents, np.ones(400)), alphas=0.01)
     assert path.gaps[0] <= 1e-4
     assert np.count_nonzero(path.coefs) > 200
+
+
+@pytest.mark.parametrize("few_cells", [0, np.inf], ids=["growing", "whole"])
+@pytest.mark.parametrize("options", [{}, {"ridge": 0.7}, {"positive": True}], ids=str)
+def test_compiled_steps_lead_where_those_in_python_do(few_cells, options, random, monkeypatch):
+    X, y = sample(random, "gaussian")
+    settings = {"sample_weight": random.poisson(2, len(X)), "offset": X[:, 3], "max_gap": 1e-10}
+    monkeypatch.setattr(working_set, "_FEW_CELLS", few_cells)
+    compiled = fit_path(X, y, TreeL2(FOREST, **options), **settings)
+    monkeypatch.setattr(working_set, "_MOST_CELLS_COMPILED", -1)
+    interpreted = fit_path(X, y, TreeL2(FOREST, **options), **settings)
+    assert compiled.coefs == pytest.approx(interpreted.coefs, abs=1e-6)
+    assert compiled.intercepts == pytest.approx(interpreted.intercepts, abs=1e-6)
 
 
 def test_groups_that_do_not_overlap_give_the_group_lasso(random):

@@ -1,12 +1,10 @@
 """Sparse codes: many small least-squares problems with one Gram matrix and one tree norm."""
 
-import math
-
 import numpy as np
 
 from finalist.arrays import Flags, Floats
 from finalist.solver.compiled import kernel
-from finalist.solver.proximal.forest import Forest, group_sums, sweep_trees
+from finalist.solver.proximal.forest import Forest, norm_of, sweep_trees
 from finalist.solver.vectors import add_multiple
 
 _WORK_PER_CALL = 5e8  # cells read before Python gets a chance to see Ctrl-C
@@ -36,9 +34,7 @@ def total_norm(forest: Forest, codes: Floats) -> float:
     """Σ Ω(c), over the rows."""
     total = 0.0
     for row in range(len(codes)):
-        sums = group_sums(forest, codes[row] * codes[row])
-        for node in range(len(sums)):
-            total += forest.weights[node] * math.sqrt(sums[node])
+        total += norm_of(forest, codes[row])
     return total
 
 

@@ -1,13 +1,16 @@
-"""Accelerated proximal gradient at one α, on the working set."""
+"""Accelerated proximal gradient at one α, on the working set.
+
+It is compiled for a `TreeTerrain`. On any other terrain the same code runs as Python.
+"""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from finalist.arrays import Floats
-from finalist.solver.proximal.regulariser import Regulariser
-from finalist.solver.proximal.working_set import Point, WorkingSet
+from finalist.solver.compiled import inner, kernel
+from finalist.solver.proximal.terrain import Terrain, TreeTerrain
 
 _GROWTH = 1.05
 _MOST_CUTS = 100
@@ -20,61 +23,101 @@ class Strength(NamedTuple):
     alpha: float
     ridge: float
 
-    def prox(self, regulariser: Regulariser, point: Floats, step: float, speed: float) -> Floats:
-        """For a move of about step · `speed`, which sets how exact it needs to be."""
-        level = step * self.alpha
-        coefs = regulariser.prox(point, level, _PROX_ERROR * step * speed)
-        return coefs / (1 + level * self.ridge) if self.ridge else coefs
+
+class Iterate(NamedTuple):
+    """Flat arrays. The predictor need only be right up to the intercept and free features."""
+
+    coefs: Floats
+    predictor: Floats
 
 
-class Descent:
+class Descent(NamedTuple):
     """FISTA, with a step that follows the curvature, and restarted when it turns uphill."""
 
-    def __init__(self, working: WorkingSet, strength: Strength, start: Point, step: float) -> None:
-        self.working, self.strength, self.step = working, strength, step
-        self.point = self._last = start
-        self.speed = 0.0
-        """The last move's length over its step: the proximal-gradient residual."""
-        self._run = 0
+    point: Iterate
+    last: Iterate
+    step: float
+    speed: float
+    """The last move's length over its step: the proximal-gradient residual."""
+    streak: int
+    """The moves since the last restart."""
 
-    def run(self, aim: float, iterations: int) -> None:
+    @classmethod
+    def at_rest(cls, coefs: Floats, predictor: Floats, step: float) -> Self:
+        point = Iterate(coefs.ravel(), predictor.ravel())
+        return cls(point, point, step, 0.0, 0)
+
+    def run(self, terrain: Terrain, strength: Strength, aim: float, iterations: int) -> "Descent":
         """Until the speed is down to `aim`."""
-        for _ in range(iterations):
-            ahead = self._ahead()
-            self._last = self.point
-            self.point, move = self._step_from(ahead, max(self.speed, aim))
-            self.speed = math.sqrt(np.vdot(move, move)) / self.step
-            uphill = np.vdot(move, self.point.coefs - self._last.coefs) < 0
-            self._run = 0 if uphill else self._run + 1
-            if not self.speed > aim:
-                return
+        run = _run_compiled if isinstance(terrain, TreeTerrain) else _run
+        return run(self, terrain, strength, aim, iterations)
 
-    def _ahead(self) -> Point:
-        point, last = self.point, self._last
-        if self._run == 0:
-            return point
-        momentum = self._run / (self._run + 3)
-        return self.working.at(
-            point.coefs + momentum * (point.coefs - last.coefs),
-            point.predictor + momentum * (point.predictor - last.predictor),
+
+@inner
+def prox_task(
+    strength: Strength, coefs: Floats, pull: Floats, step: float, speed: float
+) -> tuple[Floats, float, float]:
+    """The point, level and tolerance for the prox that ends a move of about step · `speed`."""
+    damped = step / (1 + step * strength.alpha * strength.ridge)
+    point = damped / step * coefs + damped * pull
+    return point, damped * strength.alpha, _PROX_ERROR * damped * speed
+
+
+def _run(
+    descent: Descent, terrain: Terrain, strength: Strength, aim: float, iterations: int
+) -> Descent:
+    point, last, step, speed, streak = descent
+    for _ in range(iterations):
+        momentum = streak / (streak + 3)
+        ahead = Iterate(
+            _beyond(point.coefs, last.coefs, momentum),
+            _beyond(point.predictor, last.predictor, momentum),
         )
+        last = point
+        point, move, step = _step_from(ahead, terrain, strength, step, max(speed, aim))
+        speed = math.sqrt(np.vdot(move, move)) / step
+        uphill = np.vdot(move, point.coefs - last.coefs) < 0
+        streak = 0 if uphill else streak + 1
+        if not speed > aim:
+            break
+    return Descent(point, last, step, speed, streak)
 
-    def _step_from(self, start: Point, speed: float) -> tuple[Point, Floats]:
-        """A step is short enough if it is within the inverse of the curvature along its move."""
-        working = self.working
-        pull = working.pull(start)
-        step = _GROWTH * self.step
-        for _ in range(_MOST_CUTS):
-            coefs = self.strength.prox(working.regulariser, start.coefs + step * pull, step, speed)
-            move = coefs - start.coefs
-            square = float(np.vdot(move, move))
-            if square == 0:
-                break
-            point = working.moved(start, move, coefs)
-            # Slopes show the curvature long after rounding has hidden it from the loss.
-            bend = np.vdot(start.residual - point.residual, point.predictor - start.predictor)
-            if step * bend <= square:
-                self.step = step
-                return point, move
-            step = max(0.1 * step, min(square / float(bend), 0.7 * step))  # 0.1 if it overflowed
-        return start, np.zeros_like(pull)
+
+_run_compiled = kernel(_run)
+
+
+@inner
+def _beyond(own: Floats, old: Floats, momentum: float) -> Floats:
+    return own + momentum * (own - old)
+
+
+@inner
+def _step_from(
+    start: Iterate, terrain: Terrain, strength: Strength, last_step: float, speed: float
+) -> tuple[Iterate, Floats, float]:
+    """The next point, with the move and the step that lead there.
+
+    A step is short enough if it is within the inverse of the curvature along its move.
+    """
+    start_residual, residual = np.empty(len(start.predictor)), np.empty(len(start.predictor))
+    pull = np.empty(len(start.coefs))
+    terrain.write_residual(start.predictor, start_residual)
+    terrain.write_pull(start_residual, pull)
+    step = _GROWTH * last_step
+    for _ in range(_MOST_CUTS):
+        coefs, level, tolerance = prox_task(strength, start.coefs, pull, step, speed)
+        terrain.apply_prox(coefs, level, tolerance)
+        move = coefs - start.coefs
+        square = float(np.vdot(move, move))
+        if square == 0:
+            break
+        predictor = start.predictor.copy()
+        terrain.add_effect(move, predictor)
+        terrain.write_residual(predictor, residual)
+        # Slopes show the curvature long after rounding has hidden it from the loss.
+        bend = float(np.vdot(start_residual - residual, predictor - start.predictor))
+        if step * bend <= square:
+            return Iterate(coefs, predictor), move, step
+        cut = square / bend
+        step = min(cut, 0.7 * step) if cut > 0.1 * step else 0.1 * step  # 0.1 if it overflowed
+    return start, np.zeros(len(pull)), last_step

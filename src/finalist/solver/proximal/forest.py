@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from finalist.arrays import Floats, Integers, joined_spans
-from finalist.solver.compiled import kernel, leaf
+from finalist.solver.compiled import bare_kernel, kernel, leaf
+from finalist.solver.vectors import clear
 
 
 class Forest(NamedTuple):
@@ -73,6 +74,30 @@ def feature_sums(forest: Forest, values: Floats, count: int) -> Floats:
         for slot in range(starts[node], starts[node + 1]):
             sums[members[slot]] += inherited[node]
     return sums
+
+
+@kernel
+def norm_of(forest: Forest, coefs: Floats) -> float:
+    """Σ ω ‖β_g‖₂."""
+    sums = group_sums(forest, coefs * coefs)
+    total = 0.0
+    for node in range(len(sums)):
+        total += forest.weights[node] * math.sqrt(sums[node])
+    return total
+
+
+@bare_kernel
+def shrink_trees(
+    forest: Forest, level: float, positive: bool, point: Floats, scratch: Floats
+) -> None:
+    """The exact prox of disjoint trees, in place. `scratch` has a cell a member and two a node."""
+    members, nodes = len(forest.members), len(forest.parents)
+    clear(scratch)
+    if positive:
+        for feature in range(len(point)):
+            point[feature] = max(point[feature], 0.0)
+    shares, squares = scratch[:members], scratch[members : members + nodes]
+    sweep_trees(forest, level, point, shares, squares, scratch[members + nodes :])
 
 
 @kernel

@@ -6,7 +6,14 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.solver.proximal.balancing import balanced_level
-from finalist.solver.proximal.forest import Forest, absorb, feature_sums, group_sums
+from finalist.solver.proximal.forest import (
+    Forest,
+    absorb,
+    feature_sums,
+    group_sums,
+    norm_of,
+    shrink_trees,
+)
 from finalist.solver.proximal.regulariser import least_level
 
 _MOST_SWEEPS = 2000
@@ -28,6 +35,7 @@ class NestedNorm:
         self.sweeps = int(np.clip(_WORK_PER_CALL // (len(forest.members) + 1), 2, _MOST_SWEEPS))
         self.shares = np.zeros(len(forest.members))
         """Where trees overlap, each call starts from the last one's shares, for a level of one."""
+        self.scratch = np.empty(self.cells + 2 * len(forest.parents))
 
     @classmethod
     def of(cls, forest: Forest, outputs: int, *, positive: bool) -> Self:
@@ -36,12 +44,12 @@ class NestedNorm:
         return cls(forest.expanded(cells, cells[::outputs]), outputs, positive)
 
     def value(self, coefs: Floats) -> float:
-        return float(self.forest.weights @ np.sqrt(group_sums(self.forest, coefs.ravel() ** 2)))
+        return norm_of(self.forest, coefs.ravel())
 
     def prox(self, point: Floats, level: float, tolerance: float) -> Floats:
-        point = self._allowed(point)
         if self.disjoint:
             return self._exact_prox(point, level)
+        point = self._allowed(point)
         tolerance = max(tolerance, _ROUNDING * float(np.linalg.norm(point)))
         self.shares *= level
         rest = absorb(self.forest, level, point.ravel(), self.shares, self.sweeps, tolerance)
@@ -71,5 +79,6 @@ class NestedNorm:
         return np.maximum(point, 0) if self.positive else point
 
     def _exact_prox(self, point: Floats, level: float) -> Floats:
-        shares = np.zeros(self.cells)
-        return absorb(self.forest, level, point.ravel(), shares, 1, 0.0).reshape(point.shape)
+        coefs = point.copy()
+        shrink_trees(self.forest, level, self.positive, coefs.ravel(), self.scratch)
+        return coefs

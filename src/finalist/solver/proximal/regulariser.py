@@ -1,5 +1,6 @@
 """What proximal gradient needs of a penalty Ω, and a norm's dual from its proximal operator."""
 
+import math
 from collections.abc import Callable
 from typing import Protocol
 
@@ -46,7 +47,7 @@ def least_level(
     returned has been seen to leave nothing.
     """
     level = floor
-    while np.isfinite(level) and (rest := remainder(pull, level)).any():
+    while math.isfinite(level) and np.count_nonzero(rest := remainder(pull, level)):
         with np.errstate(divide="ignore", invalid="ignore"):
             guess = float(np.vdot(pull, rest) / value(rest))
         stuck = not guess > level * (1 + slack)

@@ -11,7 +11,7 @@ import numpy as np
 from finalist.arrays import Floats, Integers
 from finalist.solver.datafits import fenchel_gap
 from finalist.solver.problem import Problem, Solution
-from finalist.solver.proximal.descent import Descent, Strength
+from finalist.solver.proximal.descent import Descent, Strength, prox_task
 from finalist.solver.proximal.regulariser import Regulariser, Unconfined
 from finalist.solver.proximal.working_set import WorkingSet
 
@@ -81,15 +81,15 @@ class Walk:
 
     def _solve(self, strength: Strength, start: _Stop) -> tuple[_Stop, float]:
         """The point, and its shortfall. After a failed check, admit features or else aim lower."""
-        self.working.admit(self._stepped(strength, start, self.aim))
-        descent, aim = self._descent(strength, start), self.aim
+        self._admit(strength, start, self.aim)
+        descent, aim = self._descent(start), self.aim
         to_beat, stalled = np.inf, 0
         while stalled < self.patience:
             try:
-                descent.run(aim, _ITERATIONS_PER_CHECK)
+                descent = descent.run(self.working.terrain(), strength, aim, _ITERATIONS_PER_CHECK)
             except Unconfined:
                 self.working.admit(np.ones(start.coefs.shape))
-                descent = self._descent(strength, start)
+                descent = self._descent(start)
                 continue
             self.step, start = descent.step, self._stop(descent)
             shortfall = self._shortfall(strength, start, stalled)
@@ -99,28 +99,31 @@ class Walk:
                 self.aim = float(np.sqrt(self.aim * ideal)) or self.aim
                 self.patience = _PATIENCE
                 return start, shortfall
-            if self.working.admit(self._stepped(strength, start, aim)):
-                descent = self._descent(strength, start)
+            if self._admit(strength, start, aim):
+                descent = self._descent(start)
                 continue
             aim = ideal if descent.speed <= aim else aim
             to_beat, stalled = (shortfall / 2, 0) if shortfall < to_beat else (to_beat, stalled + 1)
         self.patience = max(self.patience // 2, 1)  # the next point is likely to stall too
         return start, shortfall
 
-    def _descent(self, strength: Strength, start: _Stop) -> Descent:
-        point = self.working.at(start.coefs[self.working.features], start.predictor.copy())
-        return Descent(self.working, strength, point, self.step)
+    def _admit(self, strength: Strength, stop: _Stop, speed: float) -> bool:
+        """Add the features that a proximal step would use. Whether any was new."""
+        working = self.working
+        return not working.is_complete and working.admit(self._stepped(strength, stop, speed))
+
+    def _descent(self, start: _Stop) -> Descent:
+        return Descent.at_rest(start.coefs[self.working.features], start.predictor, self.step)
 
     def _stop(self, descent: Descent) -> _Stop:
-        point = self.working.exact(descent.point)
         coefs = np.zeros(self.null.coefs.shape)
-        coefs[self.working.features] = point.coefs
-        pull = self.problem.design.correlate(point.residual).T[self.penalised]
-        return _Stop(coefs, pull, point.predictor)
+        coefs[self.working.features], predictor, residual = self.working.exact(descent.point)
+        pull = self.problem.design.correlate(residual).T[self.penalised]
+        return _Stop(coefs, pull, predictor)
 
     def _stepped(self, strength: Strength, stop: _Stop, speed: float) -> Floats:
         """Where a proximal step on all features would lead."""
-        return strength.prox(self.regulariser, stop.coefs + self.step * stop.pull, self.step, speed)
+        return self.regulariser.prox(*prox_task(strength, stop.coefs, stop.pull, self.step, speed))
 
     def _shortfall(self, strength: Strength, stop: _Stop, stalled: int) -> float:
         """The duality gap, or else the speed, as a share of the null model's."""

@@ -1,27 +1,24 @@
 """The features that may be nonzero, and the loss as a function of their coefficients."""
 
-from typing import Any, NamedTuple
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.solver.datafits import empty_slopes
+from finalist.solver.datafits import Gaussian, empty_slopes
 from finalist.solver.problem import Problem
+from finalist.solver.proximal.descent import Iterate
+from finalist.solver.proximal.nested_norm import NestedNorm
 from finalist.solver.proximal.regulariser import Regulariser
+from finalist.solver.proximal.terrain import Terrain, TreeTerrain
 
 _CHUNK = 128
-
-
-class Point(NamedTuple):
-    """Coefficients as features × outputs, with the intercept and free features at their best."""
-
-    coefs: Floats
-    predictor: Floats
-    residual: Floats
+_FEW_CELLS = 2**16  # compiled steps on so few cost less than choosing among them
+_MOST_CELLS_COMPILED = 2**18  # with more, Python adds little to a step, and lets Ctrl-C be seen
 
 
 class WorkingSet:
-    """It only grows. `whole` is the penalty of the design's `penalised` features."""
+    """A `Terrain` that only grows. `whole` is the penalty of the design's `penalised` features."""
 
     def __init__(
         self, problem: Problem, penalised: Integers, whole: Regulariser, precision: float
@@ -35,6 +32,13 @@ class WorkingSet:
         self._rows: Any = self._columns.T
         self._held = np.zeros(len(penalised), bool)
         self._slopes = empty_slopes(problem.datafit)
+        self._outputs = len(problem.offset)
+        if problem.design.stored <= _FEW_CELLS and self._compiles(whole):
+            self.admit(np.ones((len(penalised), 1)))
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.features) == len(self.penalised)
 
     def admit(self, coefs: Floats) -> bool:
         """Add the features that `coefs`, of all penalised ones, use. Whether any was new."""
@@ -59,24 +63,40 @@ class WorkingSet:
                 self._columns[chunk] = design.columns(wanted[chunk])
         self._rows = self._columns.T
 
-    def at(self, coefs: Floats, predictor: Floats) -> Point:
-        """`predictor` need only be right up to the intercept and free features. It is changed."""
-        self.problem.settle(predictor, self._slopes, self.precision)
-        return Point(coefs, predictor, self._slopes.residual.copy())
+    def terrain(self) -> Terrain:
+        """Itself, or a compiled equal where there is one. It holds until the next admission."""
+        datafit, norm = self.problem.datafit, self.regulariser
+        if not self._compiles(norm) or self._columns.size > _MOST_CELLS_COMPILED:
+            return self
+        return TreeTerrain(
+            self._columns, datafit.y[0], datafit.weights, norm.forest, norm.positive, norm.scratch
+        )
 
-    def moved(self, start: Point, move: Floats, coefs: Floats) -> Point:
-        """The point with `coefs`, which lie `move` from `start`."""
-        return self.at(coefs, np.add(start.predictor, (self._rows @ move).T, order="C"))
-
-    def exact(self, point: Point) -> Point:
-        """Without the rounding that its predictor has gathered from move to move."""
+    def _compiles(self, norm: Regulariser) -> TypeGuard[NestedNorm]:
         problem = self.problem
-        predictor = np.add(problem.offset, (self._rows @ point.coefs).T, order="C")
-        levels = problem.levels(point.predictor) - problem.levels(predictor)
-        predictor += levels @ problem.free_space.basis
-        problem.settle(predictor, self._slopes)
-        return Point(point.coefs, predictor, self._slopes.residual.copy())
+        least_squares = isinstance(problem.datafit, Gaussian) and self._outputs == 1
+        centred = not problem.design.sparse and not len(problem.free)
+        return least_squares and centred and isinstance(norm, NestedNorm) and norm.disjoint
 
-    def pull(self, point: Point) -> Floats:
-        """The negative gradient."""
-        return np.asarray(self._columns @ point.residual.T)
+    def write_residual(self, predictor: Floats, residual: Floats) -> None:
+        self.problem.settle(predictor.reshape(self._outputs, -1), self._slopes, self.precision)
+        residual[:] = self._slopes.residual.ravel()
+
+    def write_pull(self, residual: Floats, pull: Floats) -> None:
+        pull[:] = (self._columns @ residual.reshape(self._outputs, -1).T).ravel()
+
+    def apply_prox(self, point: Floats, level: float, tolerance: float) -> None:
+        point[:] = self.regulariser.prox(point.reshape(-1, self._outputs), level, tolerance).ravel()
+
+    def add_effect(self, move: Floats, predictor: Floats) -> None:
+        predictor += (self._rows @ move.reshape(-1, self._outputs)).T.ravel()
+
+    def exact(self, point: Iterate) -> tuple[Floats, Floats, Floats]:
+        """Coefficients, predictor and residual, without the rounding gathered from move to move."""
+        problem, basis = self.problem, self.problem.free_space.basis
+        predictor = problem.offset.copy()
+        self.add_effect(point.coefs, predictor.ravel())
+        lacking = point.predictor.reshape(predictor.shape) - predictor
+        predictor += (lacking * problem.design.weights) @ basis.T @ basis
+        problem.settle(predictor, self._slopes)
+        return point.coefs.reshape(-1, self._outputs), predictor, self._slopes.residual
