@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from finalist.errors import DataWarning, InputError
 from finalist.models.sparse import L0, L1, SparseClassifier, SparseRegressor, fit_path, fit_subsets
-from finalist.solver.subsets import method, proof
+from finalist.solver.subsets import method, proof, stock
 from finalist.solver.subsets.search import Search
 
 FAMILIES = ["gaussian", "multi-task", "binomial", "poisson", "multinomial"]
@@ -275,20 +275,47 @@ def test_infinite_coefficients_are_pointed_out_and_a_ridge_mends_them(family, ra
     assert np.abs(fit_subsets(X, y, L0(ridge=0.01), family=family).coefs).max() < 10
 
 
-@pytest.mark.parametrize("layout", ["sparse", "tall"])
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_columns_read_from_X_give_what_a_copy_does(family, order, random, monkeypatch):
+    X = np.asarray(random.normal(size=(900, 9)) + 3, order=order)
+    y = target_for(family, X[:, :3] - 3, random)
+    penalty = L0(GROUPS, [1, 1, 1, 0, 1], ridge=0.01)
+    options = {"family": family, "sample_weight": random.poisson(2, len(X))}
+    copied = fit_subsets(X, y, penalty, **options)
+    monkeypatch.setattr(stock, "_CELLS_ALWAYS_COPIED", 6 * len(X))
+    monkeypatch.setattr(stock, "_CHUNK_CELLS", 1)
+    read = fit_subsets(X, y, penalty, **options)
+    assert read.exact.all()
+    assert read.coefs == pytest.approx(copied.coefs, abs=1e-7)
+    assert read.intercepts == pytest.approx(copied.intercepts, abs=1e-7)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csc_array])
+@pytest.mark.parametrize(("apart", "proved"), [(0, True), (1e-7, False), (1e-2, True)])
+def test_a_faint_direction_in_a_few_rows_voids_the_proof(form, apart, proved, random, monkeypatch):
+    monkeypatch.setattr(proof, "_CHUNK_CELLS", 100)
+    X = random.normal(size=(200, 5))
+    X[:, 4] = X[:, 3]
+    X[:3, 4] += apart
+    subsets = fit_subsets(form(X), random.normal(size=200))
+    assert (subsets.exact[1:] == proved).all()
+
+
+@pytest.mark.parametrize("layout", ["sparse", "tall", "narrow"])
 def test_memory_stays_near_the_size_of_X(layout, random):
     if layout == "sparse":
         X = sparse.random_array((5000, 20_000), density=0.004, rng=random, format="csc")
     else:
-        X = random.normal(size=(20_000, 150))
-    y = random.logistic(size=X.shape[0]) < 5 * X[:, :4].sum(axis=1) / (1 + 9 * (layout == "tall"))
+        X = random.normal(size=(20_000, 150) if layout == "tall" else (40_000, 40))
+    y = random.logistic(size=X.shape[0]) < 5 * X[:, :4].sum(axis=1) / (1 + 9 * (layout != "sparse"))
     penalty = L0(ridge=1e-3, max_size=5)
     fit_subsets(X, y, penalty, family="binomial", sizes=1)  # compiling takes memory too
     tracemalloc.start()
     fit_subsets(X, y, penalty, family="binomial")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < (2 * X.nnz * 12 if layout == "sparse" else X.nbytes)
+    assert peak < (1.2 * X.nnz * 12 if layout == "sparse" else X.nbytes)
 
 
 def test_the_estimators_choose_the_size(random):

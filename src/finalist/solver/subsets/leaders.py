@@ -9,10 +9,12 @@ from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.compiled import kernel
 from finalist.solver.design import Design
 from finalist.solver.subsets.elimination import COLLINEAR, eliminate
-from finalist.solver.subsets.stock import WIDEST_LOOPED, fill_bands
+from finalist.solver.subsets.stock import WIDEST_LOOPED, add_bands
 
 _FEWEST_GROUPS = 3
 _CHUNK_CELLS = 2**16
+_CELLS_TO_SPARE = 2**17
+_COPIES = 3  # of each residual and its pulls, while they are scored
 _MODERATE = 1e12  # single precision holds columns of this length, and of its inverse
 
 
@@ -25,7 +27,11 @@ class Leaders:
         self._bands[0] += ridge
         lengths = design.lengths[design.lengths > 0]
         moderate = ((lengths > 1 / _MODERATE) & (lengths < _MODERATE)).all()
-        self._correlate = design.quick_correlate() if moderate else design.correlate
+        room = max(design.stored // 2, _CELLS_TO_SPARE)
+        self.most_vectors = room // (_COPIES * (len(design.weights) + len(design.lengths)))
+        """How many residual vectors there is room to score at once."""
+        quick = moderate and self.most_vectors > 1
+        self._correlate = design.quick_correlate() if quick else design.correlate
 
     def of(self, residuals: Floats, columns: int) -> Integers:
         """For each of fits × outputs × rows, the best groups: enough to hold about `columns`."""
@@ -36,7 +42,7 @@ class Leaders:
         scores = np.zeros((len(residuals), groups))
         _score(pulls, features, starts, self._bands, scores)
         count = min(max(columns * groups // len(features), _FEWEST_GROUPS), groups)
-        return np.argpartition(scores, -count, axis=1)[:, -count:]
+        return np.argpartition(scores, -count, axis=1)[:, -count:].copy()
 
 
 def _bands(design: Design, blocks: Blocks) -> Floats:
@@ -50,7 +56,7 @@ def _bands(design: Design, blocks: Blocks) -> Floats:
     for first, last in pairwise([*range(0, len(starts) - 1, step), len(starts) - 1]):
         columns = design.columns(features[starts[first] : starts[last]])
         bands.append(np.zeros((widest, len(columns))))
-        fill_bands(columns, design.weights, starts[first : last + 1] - starts[first], bands[-1])
+        add_bands(columns, design.weights, starts[first : last + 1] - starts[first], bands[-1])
     return np.hstack(bands)
 
 

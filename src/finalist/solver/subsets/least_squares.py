@@ -12,6 +12,7 @@ from finalist.solver.subsets.moves import Move, best_moves
 from finalist.solver.subsets.shortlist import Shortlist
 
 _MARGIN = 1e-12
+_LITTLE_WORK = 2**21  # multiplications; all of H then costs less than a few rows one by one
 
 
 class LeastSquares:
@@ -47,23 +48,29 @@ class LeastSquares:
 
     def _rows_of(self, support: Sequence[int]) -> Floats:
         """This also brings the bands and pulls up to date with the shortlist."""
-        shortlist, weights = self.shortlist, self.problem.design.weights
-        if self._pulls.shape[1] < shortlist.starts[-1]:
-            self._bands = shortlist.stock.bands(weights, shortlist.starts, shortlist.widest)
-            self._bands[0] += shortlist.ridge
-            self._pulls = shortlist.stock.correlate(self.problem.null.slopes.residual)
-            self._work_out(list(self._rows))
-        self._work_out([group for group in support if group not in self._rows])
+        if self._pulls.shape[1] < self.shortlist.starts[-1]:
+            self._catch_up()
+        if missing := [group for group in support if group not in self._rows]:
+            self._work_out(missing)
         return np.concatenate([self._rows[group] for group in support])
 
-    def _work_out(self, groups: list[int]) -> None:
-        if not groups:
-            return
+    def _catch_up(self) -> None:
+        shortlist, stock = self.shortlist, self.shortlist.stock
+        self._bands = stock.bands(self.problem.design.weights, shortlist.starts, shortlist.widest)
+        self._bands[0] += shortlist.ridge
+        self._pulls = stock.correlate(self.problem.null.slopes.residual)
+        if len(stock) ** 2 * stock.rows <= _LITTLE_WORK:
+            self._work_out(range(len(shortlist.starts) - 1))
+        elif self._rows:
+            self._work_out(list(self._rows))
+
+    def _work_out(self, groups: Sequence[int]) -> None:
         shortlist = self.shortlist
         columns = shortlist.columns_of(groups)
-        rows = shortlist.stock.pick(columns).products(self.problem.design.weights, with_all=True)
+        rows = shortlist.stock.products(columns, self.problem.design.weights)
         if shortlist.ridge:
             rows[np.arange(len(rows)), columns] += shortlist.ridges(columns)
+        first = 0
         for group in groups:
-            width = shortlist.starts[group + 1] - shortlist.starts[group]
-            self._rows[group], rows = rows[:width], rows[width:]
+            stop = first + shortlist.starts[group + 1] - shortlist.starts[group]
+            self._rows[group], first = rows[first:stop], stop

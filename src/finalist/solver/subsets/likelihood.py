@@ -112,11 +112,13 @@ class Likelihood:
         return (values.T @ self._contrasts.T).reshape(1, -1)
 
     def _hessian(self, pick: Pick, *, with_all: bool = False) -> Floats:
-        count = len(self._contrasts)
-        width = self.shortlist.starts[-1] if with_all else len(pick.columns)
+        count, stock = len(self._contrasts), self.shortlist.stock
+        width = len(stock) if with_all else len(pick.columns)
         hessian = np.empty((len(pick.columns) * count, width * count))
         for first, second, curvature in self._curvatures():
-            products = pick.products(curvature, with_all=with_all)
+            products = (
+                stock.products(pick.columns, curvature) if with_all else pick.products(curvature)
+            )
             hessian[first::count, second::count] = hessian[second::count, first::count] = products
         return hessian
 

@@ -8,21 +8,17 @@ import numpy as np
 from finalist.arrays import Flags, Floats, Integers
 from finalist.solver.blocks.penalty import Blocks
 from finalist.solver.datafits import Gaussian
-from finalist.solver.design import dense_columns
-from finalist.solver.free import RANK_TOLERANCE
 from finalist.solver.problem import Problem, Solution
-from finalist.solver.subsets.elimination import COLLINEAR
 from finalist.solver.subsets.fits import Fit, Fitting, side_by_side
 from finalist.solver.subsets.least_squares import LeastSquares
 from finalist.solver.subsets.likelihood import Likelihood
-from finalist.solver.subsets.proof import prover_for
+from finalist.solver.subsets.proof import has_faint_direction, prover_for
 from finalist.solver.subsets.search import Search
 from finalist.solver.subsets.shortlist import Shortlist
 
 _FEW_CELLS = 2**17  # with no more, a shortlist saves nothing
 _FIRST_COLUMNS = 64
 _LARGEST_DEFAULT = 50
-_MOST_CELLS_TO_RANK = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +64,12 @@ class BestSubsets:
         features = len(self.blocks.features)
         prover = prover_for(search, features)
         proving = self._groups <= (prover.limit if self.exact_up_to is None else self.exact_up_to)
-        proving = proving and not _has_faint_direction(problem, self.blocks.features)
         if proving or features * len(problem.design.weights) <= _FEW_CELLS:
             shortlist.admit_all()
         else:
-            shortlist.admit_leaders(problem.null.slopes.residual[None], _FIRST_COLUMNS)
+            shortlist.admit_leaders([problem.null.slopes.residual[None]], _FIRST_COLUMNS)
         search.run()
+        proving = proving and not has_faint_direction(shortlist.stock, problem.design)
         exact: Flags = np.arange(len(search.best)) == 0
         for size in np.unique(sizes[sizes > 0]).tolist() if proving else []:
             exact[size] = prover.prove(size)
@@ -81,21 +77,6 @@ class BestSubsets:
                 search.run()  # the other sizes may gain from what the proofs found
                 break
         return exact
-
-
-def _has_faint_direction(problem: Problem, features: Integers) -> bool:
-    """One that is no rounding error, but that elimination passes over. It would void a proof."""
-    design = problem.design
-    features = np.append(features, problem.free)
-    features = features[design.lengths[features] > 0]
-    stride = 1 + len(features) * len(design.weights) // _MOST_CELLS_TO_RANK
-    columns = np.empty((len(features), len(design.weights[::stride])))
-    for start in range(0, len(features), _FIRST_COLUMNS):
-        some = features[start : start + _FIRST_COLUMNS]
-        columns[start : start + len(some)] = dense_columns(design, some)[:, ::stride]
-    columns *= np.sqrt(stride * design.weights[::stride]) / design.lengths[features, None]
-    sizes = np.linalg.svd(columns, compute_uv=False)
-    return bool(((sizes > RANK_TOLERANCE) & (sizes**2 < COLLINEAR)).any())
 
 
 def _solution(fitting: Fitting, fits: list[Fit]) -> Solution:
@@ -106,5 +87,5 @@ def _solution(fitting: Fitting, fits: list[Fit]) -> Solution:
     overlaps = shortlist.stock.pick(columns).correlate(weighted_basis)
     levels = problem.levels(problem.null.predictor) + coefs @ overlaps.T
     shortfalls = np.array([fit.shortfall for fit in fits]) / (problem.null.objective or 1.0)
-    features = shortlist.features[columns[free:] - free]
+    features = shortlist.stock.features[columns[free:] - free]
     return problem.solution(features, coefs[:, :, free:].swapaxes(1, 2), levels, shortfalls)

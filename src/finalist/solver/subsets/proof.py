@@ -3,15 +3,22 @@
 from functools import cached_property
 from typing import Protocol
 
+import numpy as np
+
 from finalist.arrays import Floats
+from finalist.solver.design import Design
+from finalist.solver.free import RANK_TOLERANCE
 from finalist.solver.subsets.branching import best_of_size
+from finalist.solver.subsets.elimination import COLLINEAR
 from finalist.solver.subsets.fits import Fit, Support
 from finalist.solver.subsets.least_squares import LeastSquares
 from finalist.solver.subsets.search import Search
+from finalist.solver.subsets.stock import Stock
 
 _MOST_WORK = 3e8  # multiplications for one size: a fraction of a second, so Ctrl-C is soon seen
 _MOST_FITS = 2000
 _MOST_CELLS, _FEWEST_LEVELS = 2**23, 8
+_MOST_CELLS_TO_RANK, _CHUNK_CELLS = 2**22, 2**17
 
 
 class Prover(Protocol):
@@ -31,6 +38,25 @@ def prover_for(search: Search, features: int) -> Prover:
     if isinstance(search.fitting, LeastSquares) and cells <= _MOST_CELLS:
         return _ByElimination(search, search.fitting)
     return _ByRefitting(search)
+
+
+def has_faint_direction(stock: Stock, design: Design) -> bool:
+    """One that is no rounding error, but that elimination passes over. It would void a proof."""
+    lengths = np.append(np.ones(len(stock) - len(stock.features)), design.lengths[stock.features])
+    columns = np.flatnonzero(lengths)
+    stride = 1 + len(columns) * stock.rows // _MOST_CELLS_TO_RANK
+    span = stride * max(_CHUNK_CELLS // (len(columns) + 1), len(columns) // 2)
+    root: Floats = np.empty((0, len(columns)))
+    for start in range(0, stock.rows, span):
+        if len(root) > len(columns):  # R has the same singular values, in less room
+            root = np.linalg.qr(root, mode="r")
+        rows = slice(start, start + span, stride)
+        block = stock.read(columns, rows)
+        block = block.toarray() if design.sparse else block
+        block *= np.sqrt(stride * design.weights[rows]) / lengths[columns, None]
+        root = np.vstack([root, block.T])
+    sizes = np.linalg.svd(root, compute_uv=False)
+    return bool(((sizes > RANK_TOLERANCE) & (sizes**2 < COLLINEAR)).any())
 
 
 class _ByElimination:

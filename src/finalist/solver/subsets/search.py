@@ -59,11 +59,13 @@ class Search:
 
     def _check(self, fits: list[Fit]) -> bool:
         """Whether any of these must be explored again, with newcomers to the shortlist."""
+        shortlist = self.fitting.shortlist
         unchecked = {fit.support: fit for fit in fits if fit.support not in self._checked}
-        if not unchecked or self.fitting.shortlist.is_complete:
+        if not unchecked or shortlist.is_complete:
             return False
         self._checked.update(unchecked)
-        residuals = self.fitting.residuals(list(unchecked.values()))
-        wanting = self.fitting.shortlist.admit_leaders(residuals)
+        fits, step = list(unchecked.values()), shortlist.fits_per_batch
+        batches = (fits[start : start + step] for start in range(0, len(fits), step))
+        wanting = shortlist.admit_leaders(map(self.fitting.residuals, batches))
         self._explored -= {support for support, new in zip(unchecked, wanting, strict=True) if new}
         return bool(wanting.any())

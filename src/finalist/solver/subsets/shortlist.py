@@ -1,13 +1,13 @@
 """The groups that a search may use, with their columns at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from finalist.arrays import Flags, Floats, Integers, joined_spans
 from finalist.solver.blocks.penalty import Blocks
+from finalist.solver.compiled import kernel
 from finalist.solver.problem import Problem
 from finalist.solver.subsets.leaders import Leaders
 from finalist.solver.subsets.stock import Stock
@@ -26,21 +26,16 @@ class Shortlist:
         design, basis = problem.design, problem.free_space.basis
         self._design, self._blocks, self.ridge = design, blocks, ridge
         self.stock = Stock(design, basis)
-        self.features: Integers = np.empty(0, np.int64)
-        """One for each column after group 0's."""
         self.starts = np.array([0, len(basis)])
-        self.widest = 1
-        self._edges = self.starts.tolist()
+        self.widest, self._outputs = 1, len(problem.offset)
         self._listed = np.zeros(len(blocks.starts) - 1, bool)
 
     @property
     def is_complete(self) -> bool:
-        return len(self.features) == len(self._blocks.features)
+        return len(self.stock.features) == len(self._blocks.features)
 
     def columns_of(self, support: Sequence[int]) -> Integers:
-        edges = self._edges
-        spans = (range(edges[group], edges[group + 1]) for group in support)
-        return np.fromiter(chain.from_iterable(spans), np.int64)
+        return _columns_of(self.starts, np.array(support))
 
     def ridges(self, columns: Integers) -> Floats:
         return np.where(columns < self.starts[1], 0.0, self.ridge)
@@ -48,9 +43,13 @@ class Shortlist:
     def admit_all(self) -> None:
         self._admit(np.flatnonzero(~self._listed))
 
-    def admit_leaders(self, residuals: Floats, columns: int = _COLUMNS_PER_FIT) -> Flags:
-        """Admit each residual's leading groups, and say which residuals had any new ones."""
-        leaders = self._leaders.of(residuals, columns)
+    @property
+    def fits_per_batch(self) -> int:
+        return max(self._leaders.most_vectors // self._outputs, 1)
+
+    def admit_leaders(self, batches: Iterable[Floats], columns: int = _COLUMNS_PER_FIT) -> Flags:
+        """Admit the leading groups of each residual, and say which residuals had any new ones."""
+        leaders = np.concatenate([self._leaders.of(residuals, columns) for residuals in batches])
         new = ~self._listed[leaders]
         if new.any():
             self._admit(np.unique(leaders[new]))
@@ -63,10 +62,21 @@ class Shortlist:
     def _admit(self, groups: Integers) -> None:
         features, starts = self._blocks
         places, edges = joined_spans(starts, groups)
-        newcomers = features[places]
         self._listed[groups] = True
-        self.stock.append(newcomers)
-        self.features = np.append(self.features, newcomers)
+        self.stock.append(features[places])
         self.starts = np.append(self.starts, self.starts[-1] + edges[1:])
         self.widest = max(self.widest, int(np.diff(edges).max()))
-        self._edges = self.starts.tolist()
+
+
+@kernel
+def _columns_of(starts: Integers, groups: Integers) -> Integers:
+    count = 0
+    for group in groups:
+        count += starts[group + 1] - starts[group]
+    columns = np.empty(count, np.int64)
+    place = 0
+    for group in groups:
+        for column in range(starts[group], starts[group + 1]):
+            columns[place] = column
+            place += 1
+    return columns
