@@ -9,7 +9,7 @@ on its own objective, over α from its own largest down to 1% of that.
 
 import os
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -17,8 +17,8 @@ import numpy as np
 import spams
 from scipy import sparse
 
-from benchmarks.problems import make_problem
-from benchmarks.solvers import ALLOWED_EXCESS, SEED
+from benchmarks.problems import Problem, make_problem
+from benchmarks.solvers import SEED, Solver, loosest
 from benchmarks.timing import interleaved, print_table
 from finalist.models.sparse import OverlapGroupL2, TreeL2, fit_path
 
@@ -102,24 +102,36 @@ def silenced():
             os.close(saved)
 
 
-def objectives(problem, groups, alphas, coefs, order):
-    """As shares of the null model's. There is no intercept: the columns are centred."""
-    predictors = np.vstack([np.zeros(len(problem.y)), coefs @ problem.X.T])
-    if problem.family == "gaussian":
-        losses = ((problem.y - predictors) ** 2 / 2).mean(axis=1)
-    else:
-        losses = (np.logaddexp(0, predictors) - problem.y * predictors).mean(axis=1)
-    return (losses[1:] + alphas * groups.norms(coefs, order)) / losses[0]
+@dataclass(frozen=True)
+class Task:
+    problem: Problem
+    groups: Groups
+    alphas: np.ndarray | None
+
+    def objectives(self, coefs, order):
+        """As shares of the null model's. There is no intercept: the columns are centred."""
+        X, y = self.problem.X, self.problem.y
+        predictors = np.vstack([np.zeros(len(y)), coefs @ X.T])
+        if self.problem.family == "gaussian":
+            losses = ((y - predictors) ** 2 / 2).mean(axis=1)
+        else:
+            losses = (np.logaddexp(0, predictors) - y * predictors).mean(axis=1)
+        return (losses[1:] + self.alphas * self.groups.norms(coefs, order)) / losses[0]
+
+    def path(self, max_gap):
+        X, y, penalty = self.problem.X, self.problem.y, self.groups.penalty
+        options = {"family": self.problem.family, "fit_intercept": False, "standardize": False}
+        return fit_path(X, y, penalty, alphas=self.alphas, max_gap=max_gap, **options)
 
 
-def ours(problem, groups, alphas, max_gap):
-    options = {"family": problem.family, "fit_intercept": False, "standardize": False}
-    path = fit_path(problem.X, problem.y, groups.penalty, alphas=alphas, max_gap=max_gap, **options)
-    return path.alphas, lambda: objectives(problem, groups, path.alphas, path.coefs, 2)
+def ours(task, max_gap):
+    path = task.path(max_gap)
+    return lambda: (path.coefs, 2)
 
 
 @silenced()
-def theirs(problem, groups, alphas, tolerance):
+def theirs(task, tolerance):
+    problem, groups = task.problem, task.groups
     tree, gaussian = groups.parents is not None, problem.family == "gaussian"
     scale = len(problem.y) if gaussian else 1  # its squared loss is a sum, its logistic a mean
     solve = partial(
@@ -136,10 +148,9 @@ def theirs(problem, groups, alphas, tolerance):
         numThreads=1,
     )
     points = [np.zeros((problem.X.shape[1], 1), order="F")]
-    for alpha in alphas:
+    for alpha in task.alphas:
         points.append(solve(points[-1], groups.for_spams, lambda1=alpha * scale))
-    coefs = np.hstack(points[1:]).T
-    return alphas, lambda: objectives(problem, groups, alphas, coefs, 2 if tree else np.inf)
+    return lambda: (np.hstack(points[1:]).T, 2 if tree else np.inf)
 
 
 @silenced()
@@ -154,24 +165,20 @@ def largest_for_spams(problem, groups):
     return high
 
 
-def loosest(solver, tolerances, least):
-    return next(t for t in tolerances if (solver(t)[1]() - least).max() <= ALLOWED_EXCESS)
-
-
 def race(kind, rows, columns, correlation, family):
     problem = make_problem(rows, columns, WINDOW, correlation, family, SEED)
     groups = Groups.of(kind, columns)
     # SPAMS stops on the relative change of β, which it cannot judge at the null model.
-    alphas = ours(problem, groups, None, 1e-2)[0][1:]
-    own = partial(ours, problem, groups, alphas)
-    least = own(1e-7)[1]()
-    max_gap = loosest(own, MAX_GAPS, least)
+    own = peer = Task(problem, groups, Task(problem, groups, None).path(1e-2).alphas[1:])
+    least = own.objectives(*ours(own, 1e-7)())
+    max_gap = loosest(Solver("finalist", ours, MAX_GAPS), own, least)
     if kind == "overlap":
         alphas = largest_for_spams(problem, groups) * np.geomspace(1, 0.01, 100)[1:]
-        least = theirs(problem, groups, alphas, SPAMS_REFERENCE_TOLERANCE)[1]()
-    peer = partial(theirs, problem, groups, alphas)
-    tolerance = loosest(peer, SPAMS_TOLERANCES, least)
-    peer_seconds, own_seconds = interleaved([partial(peer, tolerance), partial(own, max_gap)], 3)
+        peer = replace(own, alphas=alphas)
+        least = peer.objectives(*theirs(peer, SPAMS_REFERENCE_TOLERANCE)())
+    tolerance = loosest(Solver("SPAMS", theirs, SPAMS_TOLERANCES), peer, least)
+    runs = [partial(theirs, peer, tolerance), partial(ours, own, max_gap)]
+    peer_seconds, own_seconds = interleaved(runs, 3)
     return (
         f"{rows:,} × {columns:,}, {family}",
         "overlap: ℓ2 against ℓ∞" if kind == "overlap" else kind,
