@@ -13,6 +13,7 @@ from finalist.solver.proximal.regulariser import Regulariser
 from finalist.solver.proximal.terrain import Terrain, TreeTerrain
 
 _CHUNK = 128
+_UPKEEP = 32  # what else a step does for each row and each feature, in cells
 _FEW_CELLS = 2**16  # compiled steps on so few cost less than choosing among them
 _MOST_CELLS_COMPILED = 2**18  # with more, Python adds little to a step, and lets Ctrl-C be seen
 
@@ -66,7 +67,8 @@ class WorkingSet:
     def terrain(self) -> Terrain:
         """Itself, or a compiled equal where there is one. It holds until the next admission."""
         datafit, norm = self.problem.datafit, self.regulariser
-        if not self._compiles(norm) or self._columns.size > _MOST_CELLS_COMPILED:
+        cells = (len(self.features) + _UPKEEP) * (len(datafit.weights) + _UPKEEP)
+        if not self._compiles(norm) or cells > _MOST_CELLS_COMPILED:
             return self
         return TreeTerrain(
             self._columns, datafit.y[0], datafit.weights, norm.forest, norm.positive, norm.scratch
