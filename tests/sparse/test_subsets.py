@@ -275,7 +275,7 @@ def test_infinite_coefficients_are_pointed_out_and_a_ridge_mends_them(family, ra
     assert np.abs(fit_subsets(X, y, L0(ridge=0.01), family=family).coefs).max() < 10
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", ["gaussian", "multi-task", "binomial", "poisson"])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_columns_read_from_X_give_what_a_copy_does(family, order, random, monkeypatch):
     X = np.asarray(random.normal(size=(900, 9)) + 3, order=order)

@@ -49,7 +49,7 @@ def has_faint_direction(stock: Stock, design: Design) -> bool:
     root: Floats = np.empty((0, len(columns)))
     for start in range(0, stock.rows, span):
         if len(root) > len(columns):  # R has the same singular values, in less room
-            root = np.linalg.qr(root, mode="r")
+            root = np.asarray(np.linalg.qr(root, "r"))
         rows = slice(start, start + span, stride)
         block = stock.read(columns, rows)
         block = block.toarray() if design.sparse else block

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from finalist.arrays import Flags, Floats, Integers, joined_spans
 from finalist.solver.blocks.penalty import Blocks
-from finalist.solver.compiled import kernel
+from finalist.solver.datafits import Multinomial
 from finalist.solver.problem import Problem
 from finalist.solver.subsets.leaders import Leaders
 from finalist.solver.subsets.stock import Stock
@@ -25,27 +26,31 @@ class Shortlist:
     def __init__(self, problem: Problem, blocks: Blocks, ridge: float) -> None:
         design, basis = problem.design, problem.free_space.basis
         self._design, self._blocks, self.ridge = design, blocks, ridge
-        self.stock = Stock(design, basis)
+        # Each pair of classes takes a pass over the columns: too many to make over X itself.
+        self.stock = Stock(design, basis, always_copied=isinstance(problem.datafit, Multinomial))
         self.starts = np.array([0, len(basis)])
         self.widest, self._outputs = 1, len(problem.offset)
+        self._edges = self.starts.tolist()
         self._listed = np.zeros(len(blocks.starts) - 1, bool)
 
     @property
     def is_complete(self) -> bool:
         return len(self.stock.features) == len(self._blocks.features)
 
+    @property
+    def fits_per_batch(self) -> int:
+        return max(self._leaders.most_vectors // self._outputs, 1)
+
     def columns_of(self, support: Sequence[int]) -> Integers:
-        return _columns_of(self.starts, np.array(support))
+        edges = self._edges
+        spans = (range(edges[group], edges[group + 1]) for group in support)
+        return np.fromiter(chain.from_iterable(spans), np.int64)
 
     def ridges(self, columns: Integers) -> Floats:
         return np.where(columns < self.starts[1], 0.0, self.ridge)
 
     def admit_all(self) -> None:
         self._admit(np.flatnonzero(~self._listed))
-
-    @property
-    def fits_per_batch(self) -> int:
-        return max(self._leaders.most_vectors // self._outputs, 1)
 
     def admit_leaders(self, batches: Iterable[Floats], columns: int = _COLUMNS_PER_FIT) -> Flags:
         """Admit the leading groups of each residual, and say which residuals had any new ones."""
@@ -66,17 +71,4 @@ class Shortlist:
         self.stock.append(features[places])
         self.starts = np.append(self.starts, self.starts[-1] + edges[1:])
         self.widest = max(self.widest, int(np.diff(edges).max()))
-
-
-@kernel
-def _columns_of(starts: Integers, groups: Integers) -> Integers:
-    count = 0
-    for group in groups:
-        count += starts[group + 1] - starts[group]
-    columns = np.empty(count, np.int64)
-    place = 0
-    for group in groups:
-        for column in range(starts[group], starts[group + 1]):
-            columns[place] = column
-            place += 1
-    return columns
+        self._edges = self.starts.tolist()

@@ -29,12 +29,13 @@ _Blocks: TypeAlias = Iterable[tuple[slice, Any]]
 class Stock:
     """Columns × rows, dense or sparse as the design is: the `first` ones, and then `features`."""
 
-    def __init__(self, design: Design, first: Floats) -> None:
+    def __init__(self, design: Design, first: Floats, *, always_copied: bool) -> None:
         self._design, self._first = design, first
         self.features: Integers = np.empty(0, np.int64)
         self.rows = first.shape[1]
         spare = design.stored - _ROW_VECTORS * self.rows
-        self._most_copied = max(_MOST_COPIED * spare, _CELLS_ALWAYS_COPIED) / self.rows
+        room = max(_MOST_COPIED * spare, _CELLS_ALWAYS_COPIED)
+        self._most_copied = np.inf if always_copied else room / self.rows
         self._copy: Any = first.copy()
         """None once it would be most of a large X. The columns are then read from X itself."""
         if design.sparse:
@@ -62,12 +63,13 @@ class Stock:
                 self._copy[old + start : old + start + step] = some
 
     def read(self, columns: Integers, rows: slice) -> Any:
+        """A new array of these columns × rows."""
         if self._copy is not None:
             return self._copy[columns] if rows is _ALL else self._copy[columns, rows]
         assert isinstance(self._design, DenseDesign)
         places = columns - len(self._first)
         stretch = replace(self._design, rows=self._design.rows[rows])
-        block = stretch.columns(self.features[np.maximum(places, 0)])
+        block = stretch.columns(self.features[np.maximum(places, 0)])  # any will do for `first`
         block[places < 0] = self._first[columns[places < 0], rows]
         return block
 
