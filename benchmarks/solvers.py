@@ -14,7 +14,7 @@ from scipy import sparse
 
 from finalist.models.sparse import L1, GroupL2, LatentGroupL2, fit_path
 
-SEED = 23  # not one that anything was tuned on
+SEED = 31  # not one that anything was tuned on
 ALLOWED_EXCESS = 1e-6
 WIDE = [
     *((500, 20_000, size, kind, "gaussian") for size in (10, 1) for kind in ("AR", "equi")),

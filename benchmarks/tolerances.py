@@ -5,7 +5,7 @@ from functools import partial
 from time import perf_counter
 
 from benchmarks.problems import make_problem
-from benchmarks.solvers import ADELIE, CELER, FINALIST, SCIKIT_LEARN, SKGLM, SEED, WIDE, describe
+from benchmarks.solvers import ADELIE, CELER, FINALIST, SCIKIT_LEARN, SEED, SKGLM, WIDE, describe
 from benchmarks.timing import interleaved, print_table
 
 GAP = 1e-6

@@ -41,6 +41,7 @@ def settle(
     Duality gaps rely on the residual being orthogonal to the basis, to `precision`.
     """
     loss, imbalance = _evaluate(datafit, basis, predictor, slopes)
+    rounding = 1e-13 + 1e-16 * predictor.size  # of the loss, which is a long sum
     for _ in range(_MOST_STEPS):
         if not (imbalance > precision and loss < np.inf):
             break
@@ -49,10 +50,10 @@ def settle(
         for _ in range(_MOST_HALVINGS):
             np.add(start, step, out=predictor)
             loss, imbalance = _evaluate(datafit, basis, predictor, slopes)
-            if loss <= last_loss * (1 + 1e-13):
+            if loss <= last_loss * (1 + rounding):
                 break
             step /= 2
-        if imbalance >= last_imbalance and loss >= last_loss:  # only rounding is left
+        if imbalance >= last_imbalance and loss >= last_loss * (1 - rounding):
             break
     return loss
 

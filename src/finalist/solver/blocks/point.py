@@ -93,6 +93,8 @@ def _extrapolate(
     for column in range(width):
         step[column] = last[column] - before[column] if last[column] != 0 else 0.0
     reach = min((alphas[index - 1] - model.alpha) / (alphas[earlier] - alphas[index - 1]), 1.0)
+    if max(trail.gaps[earlier], trail.gaps[index - 1]) > task.max_gap:
+        reach = 0.0  # a point that missed is off the path
     advance(task.penalty, pool, blocks, last, step, task.carry * reach, model.coefs)
 
 
