@@ -63,3 +63,18 @@ def write(tmp_path):
         return path
 
     return write
+
+
+def assert_alike(found, expected, place=""):
+    """Nested results that differ only by the order of their sums."""
+    if isinstance(expected, dict):
+        assert found.keys() == expected.keys(), place
+        for key in expected:
+            assert_alike(found[key], expected[key], f"{place}.{key}")
+    elif isinstance(expected, list | tuple):
+        for position, pair in enumerate(zip(found, expected, strict=True)):
+            assert_alike(*pair, f"{place}[{position}]")
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected, rel=1e-5, abs=1e-9), place
+    else:
+        assert found == expected, place

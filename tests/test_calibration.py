@@ -9,12 +9,17 @@ from benchmarks.calibration.coverage import coverage
 CASES = {
     **{
         name: (case, 0.95, 120)
-        for name, case in (guarantees.FINITE_SAMPLE | textbook.TEXTBOOK).items()
+        for name, case in (
+            guarantees.FINITE_SAMPLE | guarantees.EXACT_GATES | textbook.TEXTBOOK
+        ).items()
     },
     **{
         name: (case, 0.92, 60)
         for name, case in (
-            guarantees.ASYMPTOTIC | guarantees.CONFIDENCE_SETS | textbook.HOLD_OUTS
+            guarantees.ASYMPTOTIC
+            | guarantees.ASYMPTOTIC_GATES
+            | guarantees.CONFIDENCE_SETS
+            | textbook.HOLD_OUTS
         ).items()
         if "one candidate" not in name
     },

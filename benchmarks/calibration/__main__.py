@@ -24,6 +24,7 @@ def table(title, cases, columns):
 
 table("finite-sample", guarantees.FINITE_SAMPLE, STATEMENTS)
 table("asymptotic", guarantees.ASYMPTOTIC, STATEMENTS)
+table("baseline", guarantees.EXACT_GATES | guarantees.ASYMPTOTIC_GATES, {"lead": "least lead"})
 table("confidence set", guarantees.CONFIDENCE_SETS, {"contenders": "all 20 kept"})
 table(
     "other bounds", textbook.TEXTBOOK | textbook.HOLD_OUTS, {"bound": "bound", "regret": "regret"}

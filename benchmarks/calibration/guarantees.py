@@ -118,6 +118,27 @@ def all_the_best(kind, method, random):
     return {"contenders": set(table.names[:20]) <= set(members)}
 
 
+def many_rows(random):
+    """Enough for betting from sums of powers."""
+    risks = samples.one_ahead(4, 0.1, 0.001)
+    losses = random.random((200_001, 4), np.float32) < risks
+    return exact(LossTable(losses, range=(0, 1)), risks)
+
+
+def gate(kind, lead, random):
+    """The baseline is `lead` behind twenty that tie, of which the luckiest is picked."""
+    risks = np.append(0.3 + lead, np.full(20, 0.3))
+    if kind in samples.HEAVY_TAILS:
+        table = LossTable(samples.HEAVY_TAILS[kind](random, (ROWS, 21)) + risks - 1)
+    elif kind in ("clusters", "time"):
+        table = dependent_table(kind, risks, random)
+    else:
+        declared = (0, 1) if kind == "a range" else None
+        table = LossTable(samples.failures(random, ROWS, risks), range=declared)
+    selection = select(table, baseline=table.names[0])
+    return {"lead": selection.baseline.least_lead <= risks[0] - risks[selection.index]}
+
+
 FINITE_SAMPLE = {
     "pass/fail, one candidate": partial(pass_fail, np.array([0.1])),
     "pass/fail, 100 tied": partial(pass_fail, np.full(100, 0.1)),
@@ -130,6 +151,7 @@ FINITE_SAMPLE = {
     "pass/fail, tolerance 1se": partial(pass_fail, np.linspace(0.16, 0.1, 20), tolerance="1se"),
     "a range, values at its ends": partial(in_a_range, 0.05),
     "a range, values inside it": partial(in_a_range, 5),
+    "a range, 200,001 rows": many_rows,
     "weights with a limit, heavy rows harder": partial(weighted, True),
     "weights with a limit, one ahead": weighted_one_ahead,
     "80 clusters, large ones harder": uneven_clusters,
@@ -166,4 +188,14 @@ CONFIDENCE_SETS = {
         ("time", "AR(1) at 0.5"),
     ]
     for method in ("range", "max")
+}
+EXACT_GATES = {
+    "pass/fail, the baseline ties": partial(gate, "pass/fail", 0.0),
+    "a range, the baseline is behind": partial(gate, "a range", 0.1),
+}
+ASYMPTOTIC_GATES = {
+    "log-normal, the baseline ties": partial(gate, "log-normal", 0.0),
+    "squared t₅, the baseline is behind": partial(gate, "squared t₅", 0.5),
+    "50 uneven clusters, the baseline is behind": partial(gate, "clusters", 0.3),
+    "AR(1) at 0.5, the baseline ties": partial(gate, "time", 0.0),
 }

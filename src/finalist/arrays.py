@@ -18,6 +18,11 @@ Array: TypeAlias = NDArray[Any]
 _MISSING = ("None", "<NA>", "NaT", "nan")
 
 
+def is_distributed(table: Any) -> bool:
+    """Whether it is a Dask collection."""
+    return hasattr(type(table), "__dask_graph__")
+
+
 def named_columns(table: Any) -> dict[str, Array] | None:
     """The columns of a mapping or a data frame; None for anything else."""
     if isinstance(table, Mapping):
@@ -28,6 +33,7 @@ def named_columns(table: Any) -> dict[str, Array] | None:
         import narwhals
 
         names = distinct_names(table.columns)
+        table = table.compute() if is_distributed(table) else table
         frame = narwhals.from_native(table, eager_only=True)
         columns = [_column_values(column) for column in frame.iter_columns()]
     else:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from typing import Any
 
@@ -75,7 +76,29 @@ class DataWarning(UserWarning):
 
 def point_out(message: str) -> None:
     """Warn that something in the data deserves a look."""
-    warnings.warn(message, DataWarning, stacklevel=3)
+    warn(DataWarning(message), stacklevel=3)
+
+
+_collected: ContextVar[list[Warning] | None] = ContextVar("collected", default=None)
+
+
+def warn(warning: Warning, stacklevel: int) -> None:
+    """As `warnings.warn`, unless this thread is `collecting_warnings`."""
+    if (collected := _collected.get()) is None:
+        warnings.warn(warning, stacklevel=stacklevel + 1)
+    else:
+        collected.append(warning)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[Warning]]:
+    """Keep finalist's warnings for the caller to raise. `catch_warnings` is not thread-safe."""
+    collected: list[Warning] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
 
 
 def printable(text: str) -> str:

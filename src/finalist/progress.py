@@ -1,8 +1,11 @@
 """How long jobs tell a caller what they are doing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 
@@ -36,3 +39,7 @@ def progress_bar(shown: bool = True) -> Iterator[Callable[[str, int, int], None]
         yield lambda caption, done, total: bar.update(
             task, description=caption, completed=done, total=total
         )
+
+
+def tracked(items: Iterable[Item], caption: str, total: int | None = None) -> Iterator[Item]:
+    yield from items

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
-from finalist.bounds.betting import Histograms
+from finalist.bounds.betting import Histograms, Powers
 
 
 def slow_bound(values, stakes, level):
@@ -30,3 +30,19 @@ def test_grids_err_slightly_and_only_to_the_safe_side(rows, shape, weighted, ran
     exact = slow_bound(values, stakes if weighted else 1.0, 0.01)
     margin = exact - np.average(values, weights=stakes)
     assert exact - 1e-9 <= histograms.upper_bounds(0.01)[0] <= exact + 0.02 * margin
+
+
+@pytest.mark.parametrize("shape", [(2, 5), (0.01, 5), (5, 0.01), (300, 300)])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_sums_of_powers_give_nearly_the_exact_bounds_and_never_less(shape, weighted, random):
+    units, level = 200_001, 1e-3
+    values = random.beta(*shape, units)
+    stakes = random.random(units) if weighted else np.ones(units)
+    powers = values ** np.arange(3)[:, None]
+    tally = Powers((powers[:2] @ stakes)[:, None], (powers @ stakes**2)[:, None], units)
+
+    mean = np.average(values, weights=stakes)
+    upper, lower = slow_bound(values, stakes, level), 1 - slow_bound(1 - values, stakes, level)
+    slack = max(0.1 * (upper - mean), 15 / units)  # values that barely vary call for large bets
+    assert upper <= tally.upper_bounds(level)[0] <= upper + slack
+    assert lower >= tally.lower_bounds(level)[0] >= lower - slack

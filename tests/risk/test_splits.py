@@ -30,14 +30,14 @@ def test_clusters_stay_on_one_side(random):
 
 def test_copies_are_found(random):
     X = random.normal(size=(50, 12))[[*range(50), 3, 3, 7]]
-    labels = duplicate_clusters([*X.T, np.where(X[:, 0] > 0, "up", "down")])
+    labels = duplicate_clusters(lambda: [*X.T, np.where(X[:, 0] > 0, "up", "down")])
     assert labels.tolist() == [*range(50), 3, 3, 7]
     X[50:, -1] = [1, 2, 3]
-    assert duplicate_clusters(list(X.T)) is None
+    assert duplicate_clusters(lambda: X.T) is None
 
 
 def test_coarse_rows_that_repeat_by_chance_are_no_copies(random):
-    assert duplicate_clusters(list(random.integers(2, size=(4, 500)))) is None
+    assert duplicate_clusters(random.integers(2, size=(4, 500)).copy) is None
 
 
 @pytest.mark.parametrize("share", [0, 1, 20, 0.001, -0.2, float("nan")])

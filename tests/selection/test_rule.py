@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from finalist import InputError, LossTable, erm, select
-from finalist.risk import table as table_module
+from finalist.risk import blocks
 
 INF = math.inf
 
@@ -84,7 +84,7 @@ def test_a_table_with_a_tolerance(rows, tolerance):
 
 @pytest.mark.parametrize("block_cells", [1, 700, 2**18])
 def test_the_same_numbers_in_another_order_tie(block_cells, random, monkeypatch):
-    monkeypatch.setattr(table_module, "_BLOCK_CELLS", block_cells)
+    monkeypatch.setattr(blocks, "_CACHED_CELLS", block_cells)
     losses = random.lognormal(sigma=6, size=400)
     table = np.column_stack([random.permutation(losses) for _ in range(20)])
     assert table.sum(axis=0).argmin() != 0  # plain sums would get this wrong

@@ -12,6 +12,7 @@ both shortcuts err on the safe side, and only in the second order.
 """
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -25,13 +26,57 @@ _STRIDE = 16
 _HALVINGS = 30
 
 
-@dataclass(frozen=True)
-class Histograms:
-    """For each of several columns, how many units have each (stake, value) on a grid.
+class Tally(ABC):
+    """What is kept of several columns of values: enough for a lower bound on each wealth.
 
     `most_units` sets the bets. It must be fixed before the values are seen; the bounds then
-    hold however often they are looked at while the counts grow.
+    hold however often they are looked at while the tally grows.
     """
+
+    most_units: int
+
+    def upper_bounds(self, level: float) -> Floats:
+        """For each column, the least claim t at which the wealth reaches 1/level."""
+        steps = 2 * _resolution(self.most_units)
+        claims = np.sin(np.pi / 2 * np.arange(steps) / steps) ** 2  # dense near 0 and 1
+        # Wealth grows with the claim, so a coarse look shows which stretch of them matters.
+        standing = (_log_mean_exp(self._log_wealth(claims[::_STRIDE])) < -math.log(level)).sum(
+            axis=1
+        )
+        claims = claims[max(standing.min() - 1, 0) * _STRIDE : max(standing.max(), 1) * _STRIDE + 1]
+        wealth = self._log_wealth(claims)
+        refuted = _log_mean_exp(wealth) >= -math.log(level)
+        after = np.maximum(refuted.argmax(axis=1), 1)
+        columns = np.arange(len(after))
+        start, end = wealth[:, columns, after - 1], wealth[:, columns, after]
+        share = np.ones(len(after))
+        for halving in range(1, _HALVINGS):
+            trial = share - 0.5**halving
+            enough = _log_mean_exp(start + trial * (end - start)) >= -math.log(level)
+            share = np.where(enough, trial, share)
+        odds = (1 - share) / (1 - claims[after - 1]) + share / (1 - claims[after])
+        return np.where(refuted.any(axis=1), 1 - 1 / odds, 1.0)
+
+    def lower_bounds(self, level: float) -> Floats:
+        """The twin of `upper_bounds`."""
+        return 1 - self._mirrored().upper_bounds(level)
+
+    def surely_below(self, claim: float, level: float) -> np.ndarray:
+        """For each column, whether the wealth against `claim` reaches 1/level."""
+        return _log_mean_exp(self._log_wealth(np.array([claim])))[:, 0] >= -math.log(level)
+
+    @abstractmethod
+    def _mirrored(self) -> Self:
+        """For one minus each value."""
+
+    @abstractmethod
+    def _log_wealth(self, claims: Floats) -> Floats:
+        """Bets × columns × claims."""
+
+
+@dataclass(frozen=True)
+class Histograms(Tally):
+    """For each column, how many units have each (stake, value) on a grid."""
 
     counts: Floats  # columns × stakes × values; the values are evenly spaced from 0 to 1
     stakes: Floats
@@ -83,43 +128,45 @@ class Histograms:
         np.add.at(counts, cells.ravel(), (mass - upper_mass).ravel())
         np.add.at(counts[1:], cells.ravel(), upper_mass.ravel())
 
-    def upper_bounds(self, level: float) -> Floats:
-        """For each column, the least claim t at which the wealth reaches 1/level."""
-        steps = 2 * _resolution(self.most_units)
-        claims = np.sin(np.pi / 2 * np.arange(steps) / steps) ** 2  # dense near 0 and 1
-        # Wealth grows with the claim, so a coarse look shows which stretch of them matters.
-        standing = (_log_mean_exp(self._log_wealth(claims[::_STRIDE])) < -math.log(level)).sum(
-            axis=1
-        )
-        claims = claims[max(standing.min() - 1, 0) * _STRIDE : max(standing.max(), 1) * _STRIDE + 1]
-        wealth = self._log_wealth(claims)
-        refuted = _log_mean_exp(wealth) >= -math.log(level)
-        after = np.maximum(refuted.argmax(axis=1), 1)
-        columns = np.arange(len(after))
-        start, end = wealth[:, columns, after - 1], wealth[:, columns, after]
-        share = np.ones(len(after))
-        for halving in range(1, _HALVINGS):
-            trial = share - 0.5**halving
-            enough = _log_mean_exp(start + trial * (end - start)) >= -math.log(level)
-            share = np.where(enough, trial, share)
-        odds = (1 - share) / (1 - claims[after - 1]) + share / (1 - claims[after])
-        return np.where(refuted.any(axis=1), 1 - 1 / odds, 1.0)
+    def __add__(self, other: "Histograms") -> "Histograms":
+        return replace(self, counts=self.counts + other.counts)
 
-    def lower_bounds(self, level: float) -> Floats:
-        """The twin of `upper_bounds`."""
-        return 1 - replace(self, counts=self.counts[:, :, ::-1]).upper_bounds(level)
-
-    def surely_below(self, claim: float, level: float) -> np.ndarray:
-        """For each column, whether the wealth against `claim` reaches 1/level."""
-        return _log_mean_exp(self._log_wealth(np.array([claim])))[:, 0] >= -math.log(level)
+    def _mirrored(self) -> Self:
+        return replace(self, counts=self.counts[:, :, ::-1])
 
     def _log_wealth(self, claims: Floats) -> Floats:
-        """Bets × columns × claims."""
         stake, value = np.nonzero(self.counts.any(axis=0))
         counts = self.counts[:, stake, value]
         values = value[:, None] / (self.counts.shape[2] - 1)
         gains = self.stakes[stake, None] * (claims - values) / (1 - claims)
         return np.stack([counts @ np.log1p(bet * gains) for bet in bets_for(self.most_units)])
+
+
+@dataclass(frozen=True)
+class Powers(Tally):
+    """For each column, Σ s xᵏ for k up to one, and Σ s² xᵏ for k up to two.
+
+    With ξ = s (t − x)/(1 − t) ≥ −1, Fan's inequality is log(1 + λξ) ≥ λξ + (λ + log(1 − λ)) ξ².
+    Many units make the best λ small, and the two sides then nearly equal.
+    """
+
+    staked: Floats  # 2 × columns
+    squared: Floats  # 3 × columns
+    most_units: int
+
+    def _mirrored(self) -> Self:
+        flip = np.array([[1, 0, 0], [1, -1, 0], [1, -2, 1]])
+        return replace(self, staked=flip[:2, :2] @ self.staked, squared=flip @ self.squared)
+
+    def _log_wealth(self, claims: Floats) -> Floats:
+        (count, total), (zeroth, first, second) = self.staked[..., None], self.squared[..., None]
+        gains = (claims * count - total) / (1 - claims)
+        squares = (
+            np.maximum(claims**2 * zeroth - 2 * claims * first + second, 0) / (1 - claims) ** 2
+        )
+        bets = bets_for(self.most_units)[:, None, None]
+        bound = bets * gains + (bets + np.log1p(-bets)) * squares
+        return np.maximum.accumulate(bound, axis=2)  # the wealth itself grows with the claim
 
 
 def bets_for(units: int) -> Floats:

@@ -14,7 +14,7 @@ from finalist.files.penalty_choice import PenaltyChoice
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.files.structure_choice import Expanded, StructureChoice
-from finalist.models.sparse.encoding import Columns
+from finalist.models.sparse.columns import Columns
 from finalist.models.sparse.families import default_family, family_for
 from finalist.models.sparse.kernels.kernel import Kernels
 from finalist.models.sparse.penalties.penalty import Penalty

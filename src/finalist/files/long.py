@@ -63,7 +63,6 @@ def long_table(
         table = LossTable(
             grid.means(lines.values[:, 0]), names, measure=measure, **rows.sampling(examples)
         )
-    table.pass_fail_assumed = lines.pass_fail_assumed
     return table if costs is None else table.ordered_by(costs)
 
 

@@ -1,13 +1,16 @@
 """Run fitted models on rows to make their loss table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from finalist.arrays import Array
-from finalist.errors import InputError, PredictorError
+from finalist.arrays import Array, is_distributed
+from finalist.errors import InputError, PredictorError, among
+from finalist.risk.distributed import DaskSource
 from finalist.risk.losses import LOSSES, Loss, LossLike, as_loss
+from finalist.risk.source import Reader, blocks_of_matrix
 from finalist.risk.table import LossTable
 from finalist.risk.target import Prediction, Target
 
@@ -31,19 +34,43 @@ def evaluate(
     and Brier, `decision_function` for hinge, else `predict`. One object passed twice runs once
     and counts once in the bounds. `threshold` applies to `predict_proba`; it and `positive` are
     as in `LossTable.from_predictions`. `options` go to `LossTable`.
+
+    If X is a Dask collection, the models run once on each partition, and the losses stay there.
     """
     names, predictors = named_candidates(models)
     target, chosen = Target.checked(y, positive), as_loss(loss)
+    run = partial(_losses, names, predictors, chosen, threshold)
+    if is_distributed(X):
+        source = DaskSource.of_partitions(X, names)
+        if source.rows != len(target.values):
+            raise InputError(f"X has {source.rows:,} rows, but y has {len(target.values):,}.")
+        known = target.in_brief(chosen, threshold)
+        losses: Any = source.converted(
+            lambda span: partial(_reader, run, known.like(target.values[span]), span), names
+        ).kept()
+    else:
+        losses = run(target, X)
     copy_of = first_positions(predictors)
+    return LossTable(losses, names, measure=chosen.measure, copy_of=copy_of, **options)
+
+
+def _losses(
+    names: list[str], models: list[Any], loss: Loss, threshold: float | None, target: Target, X: Any
+) -> Array:
+    copy_of = first_positions(models)
     losses: dict[int, Array] = {}
     for index in dict.fromkeys(copy_of):
-        asked = chosen if threshold is None else LOSSES["brier"]
-        prediction = predict(predictors[index], names[index], X, asked)
+        asked = loss if threshold is None else LOSSES["brier"]
+        prediction = predict(models[index], names[index], X, asked)
         if threshold is not None:
             prediction = target.thresholded(prediction, threshold, names[index])
-        losses[index] = target.losses(chosen, prediction, names[index])
-    columns = np.array([losses[index] for index in copy_of]).T
-    return LossTable(columns, names, measure=chosen.measure, copy_of=copy_of, **options)
+        losses[index] = target.losses(loss, prediction, names[index])
+    return np.array([losses[index] for index in copy_of]).T
+
+
+def _reader(run: Callable[[Target, Any], Array], target: Target, span: slice, X: Any) -> Reader:
+    with among(range(span.start, span.stop)):
+        return partial(blocks_of_matrix, run(target, X))
 
 
 def named_candidates(models: Mapping[Any, Any] | Iterable[Any]) -> tuple[list[str], list[Any]]:

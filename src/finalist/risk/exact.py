@@ -1,37 +1,54 @@
 """Risks as exact fractions, so that the order of the rows cannot break a tie."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from finalist.arrays import Floats, Integers
+from finalist.arrays import Array, Floats, Integers
+from finalist.risk.blocks import Blocks
 from finalist.risk.table import LossTable
 
+_COLUMNS_AT_ONCE = 32
 _HALF = 2.0**27  # splits a float's 53 bits into two parts whose sums and products stay exact
 
 
 def exact_risks(table: LossTable, columns: Integers) -> list[Fraction | float]:
     """The mean loss in each of `columns`: a fraction, or infinity."""
     sampling = table.sampling
-    sums: list[Fraction | float] = [Fraction(0)] * len(columns)
-    for position in range(len(columns)):
-        for rows, block in table.blocks(columns[position : position + 1]):
-            losses = block[:, 0]
-            if losses.max() == math.inf:
-                sums[position] = math.inf
-                break
-            if sampling.row_divisors is not None:
-                sums[position] += _sum_of_quotients(losses, sampling.row_divisors[rows])
-            elif sampling.weights is not None:
-                sums[position] += _sum_of_products(losses, sampling.weights[rows])
-            else:
-                sums[position] += _sum(losses)
+    if table.measure.pass_fail and sampling.row_weights is None:  # counts suffer no rounding
+        return [Fraction(int(count), table.rows) for count in table.sums[columns]]
+    add: Callable[[Floats, Any], Fraction] = _sum_of_losses
+    tags: Array | None = None
+    if sampling.row_divisors is not None:
+        add, tags = _sum_of_quotients, sampling.row_divisors
+    elif sampling.weights is not None:
+        add, tags = _sum_of_products, sampling.weights
+    finite = np.isfinite(table.magnitudes[columns])
+    sums = np.full(len(columns), math.inf, object)
+    places = np.flatnonzero(finite)
+    for start in range(0, len(places), _COLUMNS_AT_ONCE):
+        some = places[start : start + _COLUMNS_AT_ONCE]
+        sums[some] = table.summed(columns[some], partial(_sums, add), tags)
     if sampling.weights is not None:
         total = _sum(sampling.weights)
     else:
         total = Fraction(table.rows if sampling.row_divisors is None else sampling.units)
     return [value if value == math.inf else value / total for value in sums]
+
+
+def _sums(add: Callable[[Floats, Any], Fraction], blocks: Blocks) -> Array:
+    sums = np.full(len(blocks.columns), Fraction(0), object)
+    for block in blocks:
+        sums += [add(losses, block.tags) for losses in block.losses.T]
+    return sums
+
+
+def _sum_of_losses(losses: Floats, _: None) -> Fraction:
+    return _sum(losses)
 
 
 def _sum(values: Floats, shift: Integers | int = 0) -> Fraction:

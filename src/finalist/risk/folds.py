@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from finalist.arrays import Floats, Integers
+from finalist.jobs import results_of
 
 Fold: TypeAlias = tuple[Integers, Integers]
 """The positions of the training rows and of the rows held out."""
@@ -14,17 +15,15 @@ Scorer: TypeAlias = Callable[[Integers, Integers], Floats]
 """From a fold to the losses of one or more candidates, as rows held out × candidates."""
 Job: TypeAlias = Callable[[], Floats]
 
-
-def _in_turn(jobs: Iterable[Job]) -> list[Floats]:
-    return [job() for job in jobs]
+_AS_CONFIGURED = partial(results_of, caption="Cross-validating")
 
 
 def out_of_fold_losses(
     scorers: Sequence[Scorer],
     folds: Sequence[Fold],
-    run: Callable[[Iterable[Job]], list[Floats]] = _in_turn,
+    run: Callable[[Sequence[Job]], Iterable[Floats]] = _AS_CONFIGURED,
 ) -> tuple[Integers, Floats]:
     """The rows held out, and every scorer's losses on them, side by side."""
-    blocks = iter(run(partial(scorer, *fold) for fold in folds for scorer in scorers))
+    blocks = iter(run([partial(scorer, *fold) for fold in folds for scorer in scorers]))
     losses = np.block([[next(blocks) for _ in scorers] for _ in folds])
     return np.concatenate([held_out for _, held_out in folds]), losses

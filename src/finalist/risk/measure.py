@@ -16,6 +16,8 @@ class Measure:
     range: tuple[float, float] | None = None
     pass_fail: bool = False
     """Only 0 and 1 can occur."""
+    assumed: bool = False
+    """Whether the range was taken for granted, because only 0 and 1 were seen."""
 
     @property
     def sign(self) -> float:

@@ -1,38 +1,137 @@
-"""From a set of predictions to their losses, with the loss chosen only where that is safe."""
+"""From a set of predictions to their losses."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from finalist.arrays import Array, as_labels, distinct_names, named_columns, refuse_first
-from finalist.errors import InputError, listing, point_out
-from finalist.risk.losses import LOSSES, Loss, LossLike, as_loss
+from finalist.arrays import (
+    Array,
+    Integers,
+    as_labels,
+    distinct_names,
+    is_distributed,
+    named_columns,
+    one_per_row,
+)
+from finalist.errors import InputError, among, point_out
+from finalist.risk.default_loss import default_loss, refuse_foreign_labels
+from finalist.risk.distributed import DaskSource
+from finalist.risk.losses import Loss, LossLike, as_loss
 from finalist.risk.measure import Measure
+from finalist.risk.named import default_names
+from finalist.risk.source import Reader, Source, with_spans
 from finalist.risk.target import Prediction, Target
 
-_MOST_SPARSE_CLASSES = 20
-_CHOOSE = f"Choose `loss=` from {', '.join(LOSSES)}."
+
+class _Entry(NamedTuple):
+    """The columns that make one candidate's prediction, and the classes that they speak for."""
+
+    columns: list[str]
+    classes: Array | None = None
+
+    def prediction(self, table: Mapping[str, Array]) -> Prediction:
+        columns = [as_labels(table[name], name) for name in self.columns]
+        return Prediction(np.column_stack(columns) if columns[1:] else columns[0], self.classes)
 
 
-def default_names(count: int) -> list[str]:
-    return [f"candidate {position}" for position in range(1, count + 1)]
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """How columns of predictions become losses. It is settled once, and then serves any rows."""
+
+    entries: dict[str, _Entry]
+    loss: Loss
+    threshold: float | None
+
+    @classmethod
+    def learn(
+        cls, target: Target, table: dict[str, Array], loss: LossLike | None, threshold: float | None
+    ) -> Self:
+        scoring = cls(_entries(table, target), as_loss(loss or "zero-one"), threshold)
+        if scoring.loss.reads == "labels":
+            predicted = {name: scoring._prediction(name, target, table) for name in scoring.entries}
+            if loss is None:
+                scoring = replace(scoring, loss=default_loss(target, predicted))
+            if scoring.loss.reads == "labels":
+                refuse_foreign_labels(target, predicted)
+        return scoring
+
+    def columns_of(self) -> dict[str, list[str]]:
+        return {name: entry.columns for name, entry in self.entries.items()}
+
+    def losses(self, name: str, target: Target, table: Mapping[str, Array]) -> Array:
+        return target.losses(self.loss, self._prediction(name, target, table), name)
+
+    def of_source(self, source: Source, target: Target, y: Array | str) -> Source:
+        """`y` is every row's outcome, or the column that has them. `target` knows the classes."""
+        known = target.in_brief(self.loss, self.threshold)
+
+        def wrapper_for(span: slice) -> Callable[[Reader], Reader]:
+            outcomes = y if isinstance(y, str) else y[span]
+            return partial(partial, self._blocks, source.names, known, outcomes, span)
+
+        return source.converted(wrapper_for, list(self.entries))
+
+    def _blocks(
+        self,
+        names: Sequence[str],
+        known: Target,
+        y: Array | str,
+        part: slice,
+        read: Reader,
+        candidates: Integers,
+    ) -> Iterator[list[Array]]:
+        chosen = np.array(list(self.entries), object)[candidates]
+        needed = [column for name in chosen for column in self.entries[name].columns]
+        needed += [y] if isinstance(y, str) else []
+        place = {name: position for position, name in enumerate(names)}
+        for span, block in with_spans(read(np.array([place[name] for name in needed]))):
+            table = dict(zip(needed, block, strict=True))
+            with among(range(part.start + span.start, part.stop)):
+                target = known.like(as_labels(table[y], "y") if isinstance(y, str) else y[span])
+                losses = [self._where_present(name, target, table) for name in chosen]
+            yield losses
+
+    def _where_present(self, name: str, target: Target, table: Mapping[str, Array]) -> Array:
+        """Masked predictions get masked losses."""
+        own = {column: table[column] for column in self.entries[name].columns}
+        if not any(isinstance(values, np.ma.MaskedArray) for values in own.values()):
+            return self.losses(name, target, own)
+        rows = np.flatnonzero(~np.any(list(map(np.ma.getmaskarray, own.values())), axis=0))
+        losses: Array = np.ma.MaskedArray(np.zeros(len(target.values)), mask=True)
+        if len(rows):
+            with among(rows):
+                some = {column: np.asarray(values)[rows] for column, values in own.items()}
+                losses[rows] = self.losses(name, target.like(target.values[rows]), some)
+        return losses
+
+    def _prediction(self, name: str, target: Target, table: Mapping[str, Array]) -> Prediction:
+        prediction = self.entries[name].prediction(table)
+        if self.threshold is None:
+            return prediction
+        return target.thresholded(prediction, self.threshold, name)
 
 
 def prediction_losses(
     y: Any, predictions: Any, loss: LossLike | None, threshold: float | None, positive: Any
-) -> tuple[dict[str, Array], Measure]:
-    """Each candidate's losses, and what they measure."""
+) -> tuple[Any, Measure]:
+    """Each candidate's losses by name, or a Source of them; and what they measure."""
     target = Target.checked(y, positive)
+    if is_distributed(predictions):
+        source = DaskSource.of(predictions, default_names)
+        one_per_row(target.values, source.rows, "y")
+        first = dict(zip(source.names, source.first_block(), strict=True))
+        head = target.like(target.values[: len(first[source.names[0]])])
+        scoring = Scoring.learn(head, _columns(first), loss, threshold)
+        return scoring.of_source(source, target, target.values), scoring.loss.measure
     _point_out_other_row_orders(y, predictions)
-    candidates = _join_class_columns(_columns(predictions), target)
-    if threshold is not None:
-        candidates = {n: target.thresholded(p, threshold, n) for n, p in candidates.items()}
-    chosen = _default_loss(target, candidates) if loss is None else as_loss(loss)
-    if chosen.reads == "labels":
-        _refuse_foreign_labels(target, candidates)
-    return {n: target.losses(chosen, p, n) for n, p in candidates.items()}, chosen.measure
+    table = _columns(predictions)
+    scoring = Scoring.learn(target, table, loss, threshold)
+    losses = {name: scoring.losses(name, target, table) for name in scoring.entries}
+    return losses, scoring.loss.measure
 
 
 def _point_out_other_row_orders(y: Any, predictions: Any) -> None:
@@ -57,7 +156,7 @@ def _columns(predictions: Any) -> dict[str, Array]:
     return {name: as_labels(values, name) for name, values in columns.items()}
 
 
-def _join_class_columns(columns: dict[str, Array], target: Target) -> dict[str, Prediction]:
+def _entries(columns: dict[str, Array], target: Target) -> dict[str, _Entry]:
     """Make one candidate of the columns "model:class". A name such as "llama:7b" stays whole."""
     classes_of: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, values in columns.items():
@@ -66,15 +165,15 @@ def _join_class_columns(columns: dict[str, Array], target: Target) -> dict[str, 
         if model and label is not None and values.ndim == 1 and values.dtype.kind in "biuf":
             classes_of[model][name] = label
     names, candidates = [], []
-    for name, values in columns.items():
+    for name in columns:
         model = name.rpartition(":")[0]
         classes = classes_of.get(model, {})
         if name not in classes or not _are_class_columns(classes, columns, target):
             names.append(name)
-            candidates.append(Prediction(values))
+            candidates.append(_Entry([name]))
         elif name == next(iter(classes)):
             names.append(model)
-            candidates.append(_class_probabilities(classes, columns, target))
+            candidates.append(_class_columns(classes, target))
     return dict(zip(distinct_names(names), candidates, strict=True))
 
 
@@ -89,72 +188,10 @@ def _are_class_columns(classes: dict[str, Any], columns: dict[str, Array], targe
     return bool(target.is_text or not whole or (values.sum(axis=0) == 1).all())
 
 
-def _class_probabilities(
-    classes: dict[str, Any], columns: dict[str, Array], target: Target
-) -> Prediction:
+def _class_columns(classes: dict[str, Any], target: Target) -> _Entry:
     names = sorted(classes, key=classes.__getitem__)
-    values = np.column_stack([columns[name] for name in names])
     labels = np.array([classes[name] for name in names])
     if len(names) == 1 and target.binary_classes is not None:
         later = labels[0] == target.binary_classes[1]
-        return Prediction(values[:, 0], target.binary_classes[:: 1 if later else -1])
-    return Prediction(values, labels)
-
-
-def _default_loss(target: Target, candidates: dict[str, Prediction]) -> Loss:
-    if not _has_classes(target):
-        raise InputError("The target looks like a quantity, so no loss is assumed.", _CHOOSE)
-    others = {name: p.values for name, p in candidates.items() if not _are_labels(target, p.values)}
-    if not others:
-        return LOSSES["zero-one"]
-    if all(_are_probabilities(target, p.values) for p in candidates.values()):
-        return LOSSES["brier"]
-    for name, values in others.items():
-        if not _are_probabilities(target, values):
-            remedy = f"{_CHOOSE} For two classes, `threshold=` turns numbers into labels."
-            problem = "is neither a label nor a probability, so no loss is assumed."
-            odd = ~np.isin(values, target.classes)
-            if target.binary_classes is not None and values.dtype.kind == "f":
-                odd &= (values < 0) | (values > 1)
-            refuse_first(odd, values, name, problem, remedy)
-    raise InputError(f"{listing(others)} give probabilities, and others labels.", _CHOOSE)
-
-
-def _has_classes(target: Target) -> bool:
-    """Text, two values, or whole numbers that are few or repeat like class codes."""
-    classes = target.classes
-    if target.is_text or target.binary_classes is not None:
-        return True
-    if target.values.dtype.kind not in "biuf" or (classes != np.round(classes)).any():
-        return False
-    coded = classes[0] in (0, 1) and classes[-1] < 1.1 * len(classes)
-    return len(classes) <= _MOST_SPARSE_CLASSES or bool(coded)
-
-
-def _are_labels(target: Target, values: Array) -> bool:
-    if values.ndim != 1 or not target.could_be_labels(values).all():
-        return False
-    if target.is_text:
-        return True
-    if target.binary_classes is not None:  # a score from 1 to 10 is whole, but no label
-        return bool(np.isin(values, target.binary_classes).mean() >= 0.9)
-    return bool(np.isin(values, target.classes).mean() >= 0.5)
-
-
-def _are_probabilities(target: Target, values: Array) -> bool:
-    if values.ndim == 2:
-        return True
-    if target.binary_classes is None or values.dtype.kind not in "biuf":
-        return False
-    return bool(((values >= 0) & (values <= 1)).all())
-
-
-def _refuse_foreign_labels(target: Target, candidates: dict[str, Prediction]) -> None:
-    """Whole-number scores, or labels coded another way, would pass for a very bad classifier."""
-    if target.is_text or target.binary_classes is None:
-        return
-    for name, (values, _) in candidates.items():
-        if values.ndim == 1 and values.dtype.kind in "iuf" and not _are_labels(target, values):
-            problem = f"is not one of the target's labels, {listing(target.binary_classes)}."
-            remedy = "Give `threshold=` to turn numbers into labels, or choose another `loss=`."
-            refuse_first(~np.isin(values, target.binary_classes), values, name, problem, remedy)
+        return _Entry(names, target.binary_classes[:: 1 if later else -1])
+    return _Entry(names, labels)

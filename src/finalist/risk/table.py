@@ -1,8 +1,9 @@
 """The loss table: rows × ordered, named candidates."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -11,22 +12,20 @@ from finalist.arrays import (
     Array,
     Floats,
     Integers,
-    as_numbers,
-    distinct_names,
-    named_columns,
-    one_per_row,
-    refuse_first,
 )
-from finalist.errors import InputError, suggestion
+from finalist.errors import InputError
+from finalist.risk.blocks import Blocks, as_matrix, within
 from finalist.risk.costs import mean_costs
 from finalist.risk.losses import LossLike
 from finalist.risk.measure import Measure
-from finalist.risk.predictions import default_names, prediction_losses
+from finalist.risk.named import source_of
+from finalist.risk.pooling import Units, needs_buckets
+from finalist.risk.predictions import prediction_losses
 from finalist.risk.sampling import Average, Sampling
+from finalist.risk.source import Reader, Summary
+from finalist.risk.survey import Survey
 
 Origin = Literal["held-out", "cross-validated", "training"]
-
-_BLOCK_CELLS = 2**18  # 2 MB of float64, so that a block's temporaries stay in cache
 
 
 class LossTable:
@@ -36,7 +35,8 @@ class LossTable:
     ----------
     losses
         An array of rows × candidates, a data frame, or a mapping from name to column, with
-        the candidates in order of preference. An array is not copied.
+        the candidates in order of preference. An array is not copied, and must not change
+        afterwards. A Dask array or data frame stays where it is, and is read part by part.
     names
         By default the column names, or "candidate 1", "candidate 2", ... Names that the columns
         already have choose and order those columns.
@@ -57,6 +57,10 @@ class LossTable:
         The name and direction of the values; the other constructors set it.
     copy_of
         For each candidate, the first position of that very same predictor; `evaluate` sets it.
+    sampling
+        Weights, clusters and time that have been checked already.
+    caveats
+        Sentences to add to a result's assumptions.
     """
 
     def __init__(
@@ -73,19 +77,25 @@ class LossTable:
         origin: Origin = "held-out",
         measure: Measure | None = None,
         copy_of: Sequence[int] | None = None,
+        sampling: Sampling | None = None,
+        caveats: Sequence[str] = (),
     ) -> None:
         if origin not in get_args(Origin):
             raise InputError(f"origin must be one of {get_args(Origin)}; got {origin!r}.")
-        self.values, self.names = _named_matrix(losses, names)
-        self.origin = origin
-        self.sampling = Sampling.checked(self.rows, weights, max_weight, clusters, average, time)
+        self._source, self._order, self.names = source_of(losses, names)
+        self.origin, self.caveats = origin, tuple(caveats)
+        self.sampling = sampling or Sampling.checked(
+            self.rows, weights, max_weight, clusters, average, time
+        )
         self.copy_of = np.arange(len(self.names)) if copy_of is None else np.asarray(copy_of)
         self.costs: Floats | None = None
         self.measure = (measure or Measure()).within(range)
-        self.magnitudes = self._check_values()
-        self.pass_fail_assumed = self.measure.range is None and self._only_zeros_and_ones()
-        if self.pass_fail_assumed:
-            self.measure = replace(self.measure, range=(0.0, 1.0), pass_fail=True)
+        self._surveyed = np.arange(len(self.names))
+        pooled = needs_buckets(self.sampling.units, len(self.names))
+        survey = partial(Survey.of, self.measure, self.names, pooled)
+        self._survey = self._total(self._surveyed, survey, self.sampling.unit_of_row, True)
+        if self._survey.zeros_and_ones:
+            self.measure = replace(self.measure, range=(0.0, 1.0), pass_fail=True, assumed=True)
 
     @classmethod
     def from_scores(
@@ -119,18 +129,36 @@ class LossTable:
 
     @property
     def rows(self) -> int:
-        return len(self.values)
+        return self._source.rows
 
-    def blocks(self, columns: Integers) -> Iterator[tuple[slice | Integers, Floats]]:
-        """Yield row positions and those rows' losses, leaving out rows of weight zero."""
-        weights = self.sampling.row_weights
-        every_column = np.array_equal(columns, np.arange(len(self.names)))
-        for span in self._spans(len(columns)):
-            rows = span if weights is None else span.start + np.flatnonzero(weights[span])
-            values = self.values[span] if every_column else self.values[span, columns]
-            values = values if weights is None else values[weights[span] > 0]
-            if len(values):
-                yield rows, np.multiply(values, self.measure.sign, dtype=float, order="C")
+    @property
+    def values(self) -> Array:
+        """Rows × candidates, as they came, and all in memory."""
+        return as_matrix(self._source.whole(self._order), self.names)
+
+    @property
+    def sums(self) -> Floats:
+        """Each candidate's losses, times `sampling.row_weights`."""
+        return self.measure.sign * self._survey.sums[self._surveyed]
+
+    @property
+    def magnitudes(self) -> Floats:
+        """The size of each candidate's largest value, on rows with weight."""
+        return self._survey.magnitudes[self._surveyed]
+
+    def buckets(self, columns: Integers) -> Units | None:
+        """Where there are too many units to resample: their mean losses in random buckets."""
+        buckets = self._survey.buckets
+        return buckets.units(self._surveyed[columns], self.measure.sign) if buckets else None
+
+    def summed(
+        self, columns: Integers, summarise: Callable[[Blocks], Summary], tags: Array | None = None
+    ) -> Summary:
+        """One pass over the rows with weight: the sum of each part's summary.
+
+        `summarise` may run on another thread or machine. `tags` has a value for each row.
+        """
+        return self._total(columns, summarise, tags, False)
 
     def ordered_by(self, costs: Any) -> Self:
         """The same table with its candidates in ascending order of mean cost.
@@ -142,12 +170,9 @@ class LossTable:
         order = np.argsort(means, kind="stable")
         _, first, copy_of = np.unique(self.copy_of[order], True, True)
         table = copy(self)
-        table.values, table.names = self.values[:, order], tuple(self.names[j] for j in order)
-        table.costs, table.magnitudes, table.copy_of = (
-            means[order],
-            self.magnitudes[order],
-            first[copy_of],
-        )
+        table._order, table._surveyed = self._order[order], self._surveyed[order]
+        table.names = tuple(self.names[j] for j in order)
+        table.costs, table.copy_of = means[order], first[copy_of]
         return table
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
@@ -159,32 +184,20 @@ class LossTable:
     def __repr__(self) -> str:
         return f"<LossTable: {self.measure.name}, {self.rows:,} rows × {len(self.names):,}>"
 
-    def _spans(self, columns: int) -> Iterator[slice]:
-        size = max(_BLOCK_CELLS // max(columns, 1), 16)
-        return (slice(start, start + size) for start in range(0, self.rows, size))
+    def _total(
+        self,
+        columns: Integers,
+        summarise: Callable[[Blocks], Summary],
+        tags: Array | None,
+        every_row: bool,
+    ) -> Summary:
+        shared = self._order[columns], [self.names[j] for j in columns], self.measure.sign
 
-    def _check_values(self) -> Floats:
-        """Refuse impossible values, and return each column's largest size on rows with weight."""
-        least, most = self.values.min(axis=0).astype(float), self.values.max(axis=0).astype(float)
-        low, high = self.measure.range or (-np.inf, np.inf)
-        impossible = -self.measure.sign * np.inf
-        sound = (least >= low) & (most <= high) & (least != impossible) & (most != impossible)
-        for index in np.flatnonzero(~sound):
-            column, name = self.values[:, index].astype(float), self.names[index]
-            undefined = np.isnan(column) | (column == impossible)
-            problem = f"is not a possible {self.measure.name} (NaN and {impossible:+} never are)."
-            refuse_first(undefined, column, name, problem, "Mend or remove that row.")
-            problem = f"is outside the range of the {self.measure.name}, {low:g} to {high:g}."
-            outside = (column < low) | (column > high)
-            refuse_first(outside, column, name, problem, "Correct the value or `range=`.")
-        if self.sampling.weights is not None and not self.sampling.weights.all():
-            blocks = self.blocks(np.arange(len(self.names)))
-            return np.asarray(np.max([np.abs(losses).max(axis=0) for _, losses in blocks], axis=0))
-        return np.asarray(np.maximum(np.abs(least), np.abs(most)))
+        def task_for(span: slice) -> Callable[[Reader], Summary]:
+            by_row = within(self.sampling.row_weights, span), within(tags, span)
+            return partial(Blocks(*shared, span.start, *by_row, every_row).summary, summarise)
 
-    def _only_zeros_and_ones(self) -> bool:
-        blocks = (self.values[span] for span in self._spans(len(self.names)))
-        return all(((block == 0) | (block == 1)).all() for block in blocks)
+        return self._source.total(task_for)
 
 
 def checked_table(table: object) -> LossTable:
@@ -194,31 +207,3 @@ def checked_table(table: object) -> LossTable:
             "Wrap losses in LossTable(...), or scores in LossTable.from_scores(...).",
         )
     return table
-
-
-def _named_matrix(table: Any, names: Iterable[object] | None) -> tuple[Array, tuple[str, ...]]:
-    if columns := named_columns(table):
-        names = None if names is None else distinct_names(names)
-        if names and not columns.keys().isdisjoint(names):  # a choice of columns, not new names
-            for name in (name for name in names if name not in columns):
-                raise InputError(f"There is no column {name!r}.", suggestion(name, columns))
-            columns = {name: columns[name] for name in names}
-        rows = len(np.atleast_1d(next(iter(columns.values()))))
-        stacked = [as_numbers(one_per_row(c, rows, repr(n)), n) for n, c in columns.items()]
-        table, names = np.array(stacked).T, columns if names is None else names
-    try:
-        matrix = np.asarray(table)
-    except ValueError as error:
-        raise InputError("Every row must have one value for each candidate.") from error
-    if matrix.ndim != 2 or matrix.size == 0:
-        raise InputError(
-            f"A table is rows × candidates, with at least one of each; got shape {matrix.shape}.",
-            "For one mean loss for each candidate, use finalist.erm.",
-        )
-    count = matrix.shape[1]
-    labels = distinct_names(default_names(count) if names is None else names)
-    if len(labels) != count:
-        raise InputError(f"There are {len(labels):,} names for {count:,} candidates (columns).")
-    if matrix.dtype.kind not in "biuf":
-        matrix = np.array([as_numbers(c, n) for n, c in zip(labels, matrix.T, strict=True)]).T
-    return matrix, tuple(labels)

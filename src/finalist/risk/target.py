@@ -95,9 +95,18 @@ class Target:
             raise
         return one_per_row(losses, len(self.values), f"The loss of {name!r}")
 
+    def in_brief(self, loss: Loss, threshold: float | None) -> "Target":
+        """All that `like` needs: small enough to send with every part of the rows."""
+        classes = loss.reads not in ("numbers", "anything") or threshold is not None
+        return replace(self, values=self.classes if classes else self.values[:1], whole=None)
+
+    def like(self, values: Array) -> "Target":
+        """For some of its rows, which have these outcomes."""
+        return replace(self, values=values, whole=self)
+
     def losses_on(self, rows: Integers, loss: Loss, prediction: Prediction, name: str) -> Floats:
         """As `losses`, for a prediction of these rows only."""
-        some = replace(self, values=self.values[rows], whole=self)
+        some = self.like(self.values[rows])
         with among(rows):
             return as_numbers(some.losses(loss, prediction, name), name)
 

@@ -1,67 +1,49 @@
 """A loss table seen as independent units: rows, clusters or blocks of time."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from finalist.arrays import Floats, Integers
+from finalist.arrays import Integers
+from finalist.risk.blocks import Blocks, rows_in_cache
+from finalist.risk.pooling import Pooled, Units
+from finalist.risk.source import Summary
 from finalist.risk.table import LossTable
 
-_MOST_RESAMPLED_UNITS = 10_000
-_MOST_CELLS = 4_000_000
-_BUCKETS = 2048
+
+def summed_over_units(
+    table: LossTable, columns: Integers, summarise: Callable[[Iterator[Units]], Summary]
+) -> Summary:
+    """As `LossTable.summed`, over the units that carry weight."""
+    if (labels := table.sampling.unit_of_row) is None:
+        return table.summed(columns, partial(_of_rows, summarise))
+    losses, weights = units_by(table, columns, labels)
+    assert weights is not None
+    starts = range(0, len(losses), step := rows_in_cache(len(columns)))
+    return summarise(Units(losses[at : at + step], weights[at : at + step]) for at in starts)
 
 
-class Units(NamedTuple):
-    """Mean losses, units × candidates, and each unit's weight (None when all are equal)."""
-
-    losses: Floats
-    weights: Floats | None
-
-
-def unit_blocks(table: LossTable, columns: Integers) -> Iterator[Units]:
-    """Yield every unit that carries weight, in blocks."""
-    if table.sampling.unit_of_row is None:
-        yield from (block for _, block in _row_blocks(table, columns))
-    else:
-        yield units_by(table, columns, table.sampling.unit_of_row)
+def _of_rows(summarise: Callable[[Iterator[Units]], Summary], blocks: Blocks) -> Summary:
+    return summarise(Units(block.losses, block.weights) for block in blocks)
 
 
 def units_by(table: LossTable, columns: Integers, labels: Integers) -> Units:
     """One unit for each label that carries weight, in the labels' order."""
-    labelled = ((labels[rows], block) for rows, block in _row_blocks(table, columns))
-    return _pool(labelled, int(labels.max()) + 1, len(columns))
+    return table.summed(columns, partial(_pooled, len(columns)), labels).units()
 
 
-def _row_blocks(table: LossTable, columns: Integers) -> Iterator[tuple[slice | Integers, Units]]:
-    weights = table.sampling.row_weights
-    for rows, losses in table.blocks(columns):
-        yield rows, Units(losses, None if weights is None else weights[rows])
+def _pooled(columns: int, blocks: Blocks) -> Pooled:
+    pooled = Pooled.zeros(np.unique(blocks.tags), columns)
+    for block in blocks:
+        pooled.add(block.tags, block.losses, block.weights)
+    return pooled
 
 
 def resampling_units(table: LossTable, columns: Integers) -> Units:
     """All units at once; a large table's are pooled at random into independent buckets."""
-    blocks = unit_blocks(table, columns)
-    units = table.sampling.units
-    if units > _MOST_RESAMPLED_UNITS or (units > _BUCKETS and units * len(columns) > _MOST_CELLS):
-        # Not in turn: dealing out a sorted file would make the buckets too alike.
-        random = np.random.default_rng(0)
-        labelled = (((random.random(len(b.losses)) * _BUCKETS).astype(int), b) for b in blocks)
-        return _pool(labelled, _BUCKETS, len(columns))
-    losses, weights = zip(*blocks, strict=True)
-    return Units(np.concatenate(losses), None if weights[0] is None else np.concatenate(weights))
-
-
-def _pool(labelled: Iterable[tuple[Integers, Units]], labels: int, columns: int) -> Units:
-    """The weighted mean losses, and the total weight, under each label."""
-    from scipy.sparse import csr_array
-
-    sums, totals = np.zeros((labels, columns)), np.zeros(labels)
-    for block_labels, block in labelled:
-        weights = np.ones(len(block_labels)) if block.weights is None else block.weights
-        present, position = np.unique(block_labels, return_inverse=True)
-        sums[present] += csr_array((weights, (position, np.arange(len(weights))))) @ block.losses
-        totals[present] += np.bincount(position, weights)
-    used = totals > 0
-    return Units(sums[used] / totals[used, None], totals[used])
+    if buckets := table.buckets(columns):
+        return buckets
+    losses, weights = zip(*summed_over_units(table, columns, list), strict=True)
+    matrix = np.ascontiguousarray(np.concatenate(losses))
+    return Units(matrix, None if weights[0] is None else np.concatenate(weights))

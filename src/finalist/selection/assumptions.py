@@ -54,7 +54,7 @@ def assumptions(table: LossTable, guarantee: Guarantee, obstacle: str | None) ->
     sentences += _sampling(table.sampling, guarantee)
     if table.origin == "held-out":
         sentences.append("No candidate was trained, tuned or shortlisted on these rows.")
-    if table.pass_fail_assumed:
+    if table.measure.assumed:
         sentences.append("Every value is 0 or 1, so each is taken to be a pass or fail.")
     elif guarantee == "finite-sample" and table.measure.range and not table.measure.pass_fail:
         low, high = table.measure.range
@@ -64,7 +64,7 @@ def assumptions(table: LossTable, guarantee: Guarantee, obstacle: str | None) ->
             "The sample is large enough to show how bad a row can be: "
             "rare disasters that it missed are not covered."
         )
-    return tuple(sentences)
+    return (*sentences, *table.caveats)
 
 
 def _sampling(sampling: Sampling, guarantee: Guarantee) -> list[str]:

@@ -58,7 +58,7 @@ def bootstrap_evidence(
     return Evidence(
         method="bootstrap-t",
         bound=float(bounds[pick]) if errors[pick] > 0 else math.inf,
-        regret=question.regret(excess),
+        excess=excess,
         beaten=beaten,
         lows=lows,
         highs=highs,

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from finalist.arrays import Floats, Integers
+from finalist.arrays import Array, Floats, Integers
 from finalist.bounds.arguments import checked_delta
 from finalist.errors import InputError
+from finalist.risk.blocks import Blocks
 from finalist.risk.sampling import TOO_FEW_TO_RESAMPLE
 from finalist.risk.table import LossTable, checked_table
 from finalist.selection.assumptions import assumptions, bootstrap_obstacle
@@ -104,14 +106,18 @@ def set_pvalues(
 
 def _first_equal(table: LossTable, columns: Integers) -> list[int]:
     """For each of `columns`, the first position among them with the very same losses."""
-    first = [0] * len(columns)
-    for _, losses in table.blocks(columns):
-        seen: dict[tuple[int, bytes], int] = {}
-        keys = zip(first, (column.tobytes() for column in (losses + 0.0).T), strict=True)
-        first = [seen.setdefault(key, position) for position, key in enumerate(keys)]
-        if len(seen) == len(columns):
-            break
-    return first
+    seen: dict[bytes, int] = {}
+    digests = table.summed(columns, _digests).tolist()
+    return [seen.setdefault(digest, position) for position, digest in enumerate(digests)]
+
+
+def _digests(blocks: Blocks) -> Array:
+    """Bytes for each column, which those of later parts are joined to."""
+    digests = [sha256() for _ in blocks.columns]
+    for block in blocks:
+        for digest, column in zip(digests, np.add(block.losses.T, 0.0, order="C"), strict=True):
+            digest.update(column)
+    return np.array([digest.digest() for digest in digests], object)
 
 
 def is_member(pvalues: Floats, delta: float) -> np.ndarray:

@@ -55,7 +55,8 @@ class Evidence:
 
     method: str
     bound: float
-    regret: float
+    excess: Floats
+    """Upper bounds on the pick's risk less each candidate's."""
     beaten: Flags
     lows: Floats
     highs: Floats

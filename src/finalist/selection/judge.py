@@ -9,6 +9,7 @@ from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_delta
 from finalist.errors import among
 from finalist.risk.measure import Measure
+from finalist.risk.source import Source
 from finalist.risk.splits import Splits
 from finalist.risk.table import LossTable, Origin
 from finalist.selection.result import Selection
@@ -32,16 +33,23 @@ class Judge:
 
     def select(
         self,
-        losses: Floats,
+        losses: Floats | Source,
         names: Sequence[str],
         rows: Integers,
         origin: Origin,
         copy_of: Sequence[int] | None = None,
     ) -> Selection:
         """`losses` are on these `rows` of the sample, whose weights and clusters go with them."""
+        sampling = self.splits.sampling_of(rows)
         with among(rows):
-            table = LossTable(losses, names, origin=origin, measure=self.measure, copy_of=copy_of)
-        table.sampling = self.splits.sampling_of(rows)
+            table = LossTable(
+                losses,
+                names,
+                origin=origin,
+                measure=self.measure,
+                copy_of=copy_of,
+                sampling=sampling,
+            )
         return select(
             table, tolerance=self.tolerance, confidence=self.confidence, random_state=self.random
         )

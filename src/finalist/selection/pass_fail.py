@@ -1,9 +1,11 @@
 """Exact guarantees for independent rows that each pass or fail."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from finalist.arrays import Floats
 from finalist.bounds.betting import Histograms
 from finalist.bounds.binomial import (
     binomial_lower,
@@ -11,6 +13,7 @@ from finalist.bounds.binomial import (
     local_binomial_upper,
     sign_test,
 )
+from finalist.risk.blocks import Blocks
 from finalist.risk.table import LossTable
 from finalist.selection.evidence import Evidence, Question
 from finalist.selection.rule import ROUNDING
@@ -25,12 +28,9 @@ def pass_fail_evidence(question: Question) -> Evidence:
     """The local binomial bound, regret by paired betting, and contenders by the sign test."""
     table, leaders, pick = question.table, question.leaders, question.pick
     rows, passing = table.rows, table.measure.loss_range[0]
-    errors = np.zeros(len(question.columns))
-    shared = np.zeros((len(leaders), len(errors)))
-    for _, losses in table.blocks(question.columns):
-        failures = losses - passing
-        errors += failures.sum(axis=0)
-        shared += failures[:, leaders].T @ failures
+    fails = 1 - table.measure.higher_is_better
+    errors = table.sums[question.columns] - passing * rows
+    shared = table.summed(question.columns, partial(_shared_failures, leaders, fails))
     wins, defeats = errors - shared, errors[leaders, None] - shared  # of each leader
 
     differences = np.stack([wins[0], rows - wins[0] - defeats[0], defeats[0]], axis=1)
@@ -44,8 +44,17 @@ def pass_fail_evidence(question: Question) -> Evidence:
     return Evidence(
         method=method,
         bound=passing + bound,
-        regret=question.regret(2 * paired.upper_bounds(question.pair_level) - 1),
+        excess=2 * paired.upper_bounds(question.pair_level) - 1,
         beaten=np.asarray((sign_test(wins, defeats) <= question.pair_level).any(axis=0)),
         lows=passing + binomial_lower(errors, rows, question.interval_level),
         highs=passing + binomial_upper(errors, rows, question.interval_level),
     )
+
+
+def _shared_failures(leaders: list[int], fails: int, blocks: Blocks) -> Floats:
+    """Leaders × columns. Single precision counts a block's rows exactly."""
+    shared = np.zeros((len(leaders), len(blocks.columns)))
+    for block in blocks:
+        failures = (block.values == fails).astype(np.float32)
+        shared += failures[:, leaders].T @ failures
+    return shared

@@ -12,8 +12,9 @@ from scipy.special import ndtri, stdtr
 from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_count
 from finalist.errors import InputError
+from finalist.risk.pooling import Units
 from finalist.risk.table import LossTable
-from finalist.risk.units import Units, resampling_units, units_by
+from finalist.risk.units import resampling_units, units_by
 from finalist.selection.resampling import draw_counts
 
 _CHUNK_CELLS = 2**19

@@ -57,8 +57,10 @@ class Resamples:
 
 def _own_order(losses: Floats, weights: Floats | None, pick: int) -> Integers:
     """An order that shuffling a file's rows does not change, so that it cannot move the figures."""
-    keys = (losses @ np.sin(np.arange(1.0, losses.shape[1] + 1)), losses[:, pick])
-    return np.asarray(np.lexsort(keys if weights is None else (weights, *keys)))
+    keys = [losses @ np.sin(np.arange(1.0, losses.shape[1] + 1)), losses[:, pick]]
+    keys = keys if weights is None else [weights, *keys]
+    rounded = [key.astype(np.float32) for key in keys]  # a unit's sum depends on the order too
+    return np.asarray(np.lexsort([*keys, *rounded]))
 
 
 def draw_counts(

@@ -20,6 +20,20 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """The pick against a candidate that was named beforehand, such as the model in use."""
+
+    name: str
+    estimate: float
+    """That candidate's mean on these rows."""
+    lead: float
+    """How much better the pick is on these rows."""
+    least_lead: float | None
+    """On new data the pick is better by at least this. None where nothing is guaranteed."""
+    surely_better: bool
+
+
+@dataclass(frozen=True)
 class Selection:
     """A pick and how far it can be trusted, in the user's units: a score stays a score.
 
@@ -57,3 +71,4 @@ class Selection:
     """How `bound` was found."""
     frontier: tuple[str, ...] | None = None
     """Where there are costs: those that nothing as cheap beats on these rows, cheapest first."""
+    baseline: Comparison | None = None

@@ -74,11 +74,7 @@ def rank(table: LossTable, columns: Integers, tolerance: float | Floats) -> Rank
 
 def _rough_risks(table: LossTable, columns: Integers) -> Floats:
     weights = table.sampling.row_weights
-    sums = np.zeros(len(columns))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows, losses in table.blocks(columns):
-            sums += losses.sum(axis=0) if weights is None else weights[rows] @ losses
-    return sums / (table.rows if weights is None else weights.sum())
+    return table.sums[columns] / (table.rows if weights is None else weights.sum())
 
 
 def _in_doubt(

@@ -8,7 +8,7 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_delta
-from finalist.errors import InputError
+from finalist.errors import InputError, suggestion
 from finalist.risk.sampling import TOO_FEW_TO_RESAMPLE
 from finalist.risk.table import LossTable, checked_table
 from finalist.selection.assumptions import assumptions, bootstrap_obstacle, finite_sample_obstacle
@@ -18,7 +18,7 @@ from finalist.selection.confidence import is_member, set_pvalues
 from finalist.selection.evidence import Evidence, Question
 from finalist.selection.pass_fail import counts_errors, pass_fail_evidence
 from finalist.selection.resampling import Resamples, winners_luck
-from finalist.selection.result import Candidate, Guarantee, Selection
+from finalist.selection.result import Candidate, Comparison, Guarantee, Selection
 from finalist.selection.rule import Tolerance, checked_rule, rank
 from finalist.selection.standard_errors import paired_standard_errors
 
@@ -38,6 +38,7 @@ def select(
     tolerance: Tolerance = 0.0,
     confidence: float = 0.95,
     guarantee: Demand | None = None,
+    baseline: str | None = None,
     random_state: int | np.random.Generator | None = 0,
 ) -> Selection:
     """Pick the first candidate within `tolerance` of the best, and say how far to trust it.
@@ -48,10 +49,14 @@ def select(
     The figures stay true although the pick was made on the same rows. By default they carry
     the strongest guarantee that the table allows. `guarantee="finite-sample"` makes anything
     less an error; "asymptotic" asks for the bootstrap even where the loss has a range.
+    `baseline` names a candidate, and the result then says whether the pick is surely better.
     `random_state` seeds the resamples, and never affects the pick.
     """
     delta, tolerance = checked_delta(confidence), checked_rule(tolerance)
     _check_demand(checked_table(table), guarantee)
+    if baseline is not None and baseline not in table.names:
+        problem = f"The baseline, {baseline!r}, is not a candidate."
+        raise InputError(problem, suggestion(str(baseline), table.names))
     distinct = np.unique(table.copy_of)
     allowed = _tolerances(table, distinct) if tolerance == "1se" else tolerance
     risks, pick, best = rank(table, distinct, allowed)
@@ -74,7 +79,7 @@ def select(
         estimate=_in_user_units(table, risk),
         corrected=None if corrected is None else _in_user_units(table, corrected),
         bound=_in_user_units(table, bound) if promised else None,
-        regret=promised.regret if promised else None,
+        regret=question.regret(promised.excess) if promised else None,
         contenders=tuple(names[j] for j in np.flatnonzero(np.isin(table.copy_of, standing))),
         guarantee=verdict.guarantee,
         assumptions=assumptions(table, verdict.guarantee, verdict.obstacle),
@@ -89,7 +94,24 @@ def select(
         confidence=float(confidence),
         method=promised.method if promised else None,
         frontier=_frontier(table, risks[np.searchsorted(distinct, table.copy_of)]),
+        baseline=None if baseline is None else _comparison(baseline, question, risk, promised),
     )
+
+
+def _comparison(
+    name: str, question: Question, risk: float, evidence: Evidence | None
+) -> Comparison:
+    """The baseline is fixed, so the n − 1 bounds that any pick has against it hold together."""
+    table = question.table
+    place = np.flatnonzero(question.columns == table.copy_of[table.names.index(name)])
+    theirs = float(question.risks[place[0]]) if len(place) else math.inf
+    least = None
+    if evidence and len(place):
+        least = 0.0 if place[0] == question.pick else 0.0 - float(evidence.excess[place[0]])
+    elif evidence:  # one infinite loss shows that its risk is infinite
+        least = math.inf
+    lead = 0.0 if theirs == risk else theirs - risk
+    return Comparison(name, _in_user_units(table, theirs), lead, least, (least or 0) > 0)
 
 
 def _check_demand(table: LossTable, demand: Demand | None) -> None:

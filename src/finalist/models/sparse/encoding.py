@@ -14,109 +14,14 @@ from finalist.arrays import (
     Integers,
     as_finite,
     as_labels,
-    as_numbers,
-    categorical_names,
     is_number,
-    named_columns,
-    one_per_row,
     refuse_mixed,
 )
 from finalist.errors import InputError, listing, point_out
+from finalist.models.sparse.columns import Columns, column_of
 
 MOST_LEVELS = 1000
 _NAME_SHARE, _FEWEST_NAMES = 0.75, 10
-
-
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """X as it came: a matrix of numbers, dense or sparse, or separate columns."""
-
-    names: Sequence[str]
-    named: bool
-    """Whether the caller chose the names."""
-    values: Any
-    rows: int
-    categorical: frozenset[str] = frozenset()
-
-    @classmethod
-    def of(cls, X: Any) -> Self:
-        if isinstance(X, cls):
-            return X
-        if columns := named_columns(X):
-            rows = len(np.atleast_1d(next(iter(columns.values()))))
-            values = [one_per_row(column, rows, repr(name)) for name, column in columns.items()]
-            return cls(list(columns), True, values, rows, categorical_names(X))
-        matrix: Any = X if hasattr(X, "tocsc") else np.asarray(X)
-        if matrix.ndim != 2:
-            raise InputError(
-                f"X must be rows × columns; got shape {matrix.shape}.",
-                "Reshape your data." if matrix.ndim == 1 else "",
-            )
-        if 0 in matrix.shape:
-            raise InputError(
-                f"X has 0 {'feature' if matrix.shape[0] else 'sample'}(s) (shape={matrix.shape}) "
-                "while a minimum of 1 is required."
-            )
-        names = _Numbered(matrix.shape[1])
-        if hasattr(X, "tocsc"):
-            return cls(names, False, _compressed(X), matrix.shape[0])
-        if matrix.dtype.kind in "OUS":
-            return cls(names, False, list(matrix.T), len(matrix))
-        return cls(names, False, as_numbers(matrix, "X"), len(matrix))
-
-    @property
-    def sparse(self) -> bool:
-        return hasattr(self.values, "tocsc")
-
-    @property
-    def numeric(self) -> bool:
-        """Whether `values` is a matrix of numbers."""
-        return hasattr(self.values, "shape")
-
-    def some(self, positions: Integers) -> Any:
-        """Those columns: a sparse matrix of a sparse X, and otherwise a list."""
-        if self.sparse:
-            return self.values if len(positions) == len(self.names) else self.values[:, positions]
-        columns = self.values.T if self.numeric else self.values
-        return [columns[position] for position in positions.tolist()]
-
-    def __getitem__(self, position: int) -> Array:
-        return _column(self.values, position) if self.numeric else np.asarray(self.values[position])
-
-
-def _compressed(X: Any) -> Any:
-    """As a CSR or CSC array of floats in which no cell is listed twice; a copy only if need be."""
-    from scipy.sparse import csc_array, csr_array
-
-    matrix = (csr_array if X.format == "csr" else csc_array)(X)
-    matrix.data = as_numbers(matrix.data, "X")
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-    return matrix
-
-
-def _column(matrix: Any, position: int) -> Array:
-    if isinstance(matrix, np.ndarray):
-        return matrix[:, position]
-    return np.asarray(matrix[:, [position]].toarray()[:, 0])
-
-
-class _Numbered(Sequence[str]):
-    """x0, x1, ..., each made only when asked for."""
-
-    def __init__(self, count: int) -> None:
-        self._numbers = range(count)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __iter__(self) -> Iterator[str]:
-        return (f"x{number}" for number in self._numbers)
-
-    def __getitem__(self, index: Any) -> Any:
-        number = self._numbers[index]
-        return [f"x{each}" for each in number] if isinstance(number, range) else f"x{number}"
 
 
 @dataclass(frozen=True)
@@ -137,6 +42,8 @@ class Encoding:
         levels = {}
         for position in [] if X.numeric else used.tolist():
             name = X.names[position]
+            if X.head[position].dtype.kind in "biuf" and name not in X.categorical:
+                continue
             values = _checked(X[position], name)
             if name in X.categorical or (values.dtype.kind in "US" and _is_words(values, name)):
                 levels[name] = _levels(values[rows], name)
@@ -162,7 +69,7 @@ class Encoding:
 
     def matrix(self, X: Columns, *, warn: bool = True) -> Any:
         """Rows × features, sparse if X is. A level that training never saw has no indicator."""
-        positions = self._positions(X)
+        X, positions = X.loaded(), self._positions(X)
         if X.numeric and not self.levels and (X.sparse or not self.ignored):
             return X.values
         matrix = np.zeros((X.rows, self.starts[-1]), order="F")
@@ -188,13 +95,13 @@ class Encoding:
         with np.errstate(invalid="ignore", over="ignore"):
             sums = matrix.sum(axis=0)
         for feature in np.flatnonzero(~np.isfinite(sums)).tolist():
-            as_finite(_column(matrix, feature), self.features[feature])
+            as_finite(column_of(matrix, feature), self.features[feature])
 
     def refuse_unscalable(self, matrix: Any, spreads: Floats) -> None:
         """Say why the first feature whose spread is not finite has none."""
         for feature in np.flatnonzero(~np.isfinite(spreads))[:1].tolist():
             name = self.features[feature]
-            as_finite(_column(matrix, feature), name)
+            as_finite(column_of(matrix, feature), name)
             raise InputError(f"The values of {name!r} are too large to square.", "Rescale them.")
 
     def _positions(self, X: Columns) -> Iterator[int | None]:

@@ -1,7 +1,7 @@
 """Pose the solver's problem for any of a sample's rows."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import TYPE_CHECKING, Any
 
@@ -26,26 +26,32 @@ MOST_UNPENALISED = 2000
 
 
 class Fitter:
-    """A sample as a matrix of features in groups. The encoding is learnt from `rows`."""
+    """A sample as a matrix of features in groups."""
 
     def __init__(
-        self, sample: Sample, objective: Objective, grouping: Grouping, rows: Integers
+        self, sample: Sample, objective: Objective, grouping: Grouping, encoding: Encoding
     ) -> None:
-        from finalist.solver.design.dense import readable
-
         self.sample, self.objective, self.grouping = sample, objective, grouping
-        self.encoding = Encoding.learn(sample.X, grouping.used, rows)
-        matrix = self.encoding.matrix(sample.X, warn=False)
-        self.matrix: Any = matrix if sample.X.sparse else readable(matrix)
+        self.encoding, self.width = encoding, int(encoding.starts[-1])
         self.features, edges = joined_spans(self.encoding.starts, grouping.columns)
         widths = np.diff(edges)
         self.starts = edges[grouping.starts]
         self._is_level = np.repeat(widths > 1, widths)
         self._parts: list[tuple[Integers, Moments]] = []
 
+    @cached_property
+    def matrix(self) -> Any:
+        from finalist.solver.design.dense import readable
+
+        matrix = self.encoding.matrix(self.sample.X, warn=False)
+        return matrix if self.sample.X.sparse else readable(matrix)
+
+    def refuse_non_finite(self) -> None:
+        self.encoding.refuse_non_finite(self.matrix)
+
     def expect(self, row_sets: Sequence[Integers]) -> None:
         """Prepare to fit each of these. Tall least squares then reads every row only once."""
-        if not self._compresses(max(map(len, row_sets))):
+        if not self.compresses(max(map(len, row_sets))):
             return
         part_of_row = np.zeros(len(self.sample.y), np.int64)
         for rows in row_sets:
@@ -55,9 +61,10 @@ class Fitter:
         wanted = np.zeros(len(part_of_row), bool)
         wanted[np.concatenate(row_sets)] = True
         parts = np.flatnonzero(np.bincount(part_of_row[wanted]))
-        if 2 * len(parts) * self.matrix.shape[1] <= len(wanted):  # they take less room than X
-            members = (np.flatnonzero(part_of_row == part) for part in parts)
-            self._parts = [(rows, self._moments(self.sample.row_weights, rows)) for rows in members]
+        if 2 * len(parts) * self.width <= len(wanted):  # they take less room than X
+            weights = self.sample.row_weights
+            moments = self.moments(weights * wanted / weights.max(), part_of_row)
+            self._parts = [(np.flatnonzero(part_of_row == part), moments[part]) for part in moments]
 
     def on(self, rows: Integers) -> Posed:
         """The problem on these rows alone: no other row has a say in the scaling or encoding."""
@@ -65,13 +72,14 @@ class Fitter:
         weights = counts * self.sample.row_weights
         if not weights.any():
             raise InputError("Every row that this fit trains on has a weight of zero.")
-        if not self._compresses(len(rows)):
+        if not self.compresses(len(rows)):
             return self._on_rows(weights)
         parts = [(part, moments) for part, moments in self._parts if (counts[part] == 1).all()]
         if sum(len(part) for part, _ in parts) == len(rows):
             whole = reduce(add, (moments for _, moments in parts))
         else:
-            whole = self._moments(weights, np.flatnonzero(weights))
+            shares = weights / self.sample.row_weights.max()
+            whole = self.moments(shares, np.zeros(len(weights), np.int8))[0]
         return self._on_moments(whole) or self._on_rows(weights)
 
     def values(self, rows: Integers, features: Integers) -> Any:
@@ -88,7 +96,7 @@ class Fitter:
         """Points × groups: whether each is in use."""
         if solution.kept is not None:
             return solution.kept
-        position = np.full(self.matrix.shape[1], -1)
+        position = np.full(self.width, -1)
         position[solution.features] = np.arange(len(solution.features))
         entries = np.flatnonzero(position[self.features] >= 0)
         homes = np.searchsorted(self.starts, entries, "right") - 1
@@ -98,27 +106,33 @@ class Fitter:
         kept[:, groups] = np.logical_or.reduceat(nonzero, firsts, axis=1)
         return kept
 
-    def _compresses(self, rows: int) -> bool:
+    def compresses(self, rows: int) -> bool:
         from finalist.solver.compression import compression_pays
 
         least_squares = family_named(self.objective.family).loss == "squared"
-        columns = self.matrix.shape[1] + self.sample.row_offsets.shape[1]
+        columns = self.width + self.sample.row_offsets.shape[1]
         pays = compression_pays(rows, columns, self.objective.max_gap)
         return least_squares and pays and not self.sample.X.sparse
 
-    def _moments(self, weights: Floats, rows: Integers) -> "Moments":
+    def moments(self, weights: Floats, labels: Integers) -> dict[int, "Moments"]:
+        """Of the rows with weight under each label."""
         from finalist.solver.compression import Moments
 
-        sample = self.sample
-        targets = sample.y.reshape(len(weights), -1) - sample.row_offsets
-        return Moments.of(self.matrix, targets, weights / sample.row_weights.max(), rows)
+        targets = self.sample.y.reshape(len(weights), -1) - self.sample.row_offsets
+        weighty = weights > 0
+        return {
+            label: Moments.of(
+                self.matrix, targets, weights, np.flatnonzero(weighty & (labels == label))
+            )
+            for label in np.flatnonzero(np.bincount(labels[weighty])).tolist()
+        }
 
     def _on_moments(self, moments: "Moments") -> Posed | None:
         """None where products may have lost a faint direction that no penalty would silence."""
         from finalist.solver.compression import compressed, nearly_collinear
         from finalist.solver.design import Scaling
 
-        objective, width = self.objective, self.matrix.shape[1]
+        objective, width = self.objective, self.width
         centres, products = moments.about(objective.fit_intercept)
         scaling = Scaling.of(centres[:width], products.diagonal()[:width], objective.standardize)
         method = self._method(scaling)
@@ -150,7 +164,8 @@ class Fitter:
         return Posed(objective, problem, method, design.scaling, shift, len(offsets), present)
 
     def _method(self, scaling: "Scaling") -> "Method":
-        self.encoding.refuse_unscalable(self.matrix, scaling.spreads)
+        if not np.isfinite(scaling.spreads).all():  # only then is a streamed X loaded
+            self.encoding.refuse_unscalable(self.matrix, scaling.spreads)
         absent = self._is_level & ((scaling.spreads == 0) & (scaling.centres == 0))[self.features]
         sizes = np.maximum(np.add.reduceat(~absent, self.starts[:-1], dtype=float), 1)
         names, _, _, given = self.grouping

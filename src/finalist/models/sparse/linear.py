@@ -8,7 +8,8 @@ import numpy as np
 
 from finalist.arrays import Array, Flags, Floats, Integers
 from finalist.errors import InputError
-from finalist.models.sparse.encoding import Columns, Encoding
+from finalist.models.sparse.columns import Columns
+from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.sample import checked_offset
 
 
@@ -37,12 +38,15 @@ class LinearModel:
 
     def predictor(self, X: Any, offset: Any = None) -> Floats:
         """offset + intercept + Xβ. Columns are matched by name where both sides have names."""
-        matrix = self.encoding.matrix(Columns.of(X))
+        return self.completed(Columns.of(X).by_rows(self._products), offset)
+
+    def _products(self, X: Columns) -> Floats:
+        matrix = self.encoding.matrix(X)
         with np.errstate(invalid="ignore", over="ignore"):
-            predictor: Floats = matrix @ self.coefs
-        if not np.isfinite(predictor).all():
+            products: Floats = matrix @ self.coefs
+        if not np.isfinite(products).all():
             self.encoding.refuse_non_finite(matrix)
-        return self.completed(predictor, offset)
+        return products
 
     def completed(self, products: Floats, offset: Any) -> Floats:
         """From Xβ to the predictor."""

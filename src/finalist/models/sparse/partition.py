@@ -1,5 +1,6 @@
 """Which of a sample's rows train, and which are held out."""
 
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -32,9 +33,10 @@ class Partition(NamedTuple):
         split = tuning.alpha is None or tuning.holdout is not None or tuning.subsamples
         if kept_together(tuning.duplicates) and split and sample.time is None:
             if X.sparse:
-                copies = copies_in(X.some(used), targets[0])
+                every = len(used) == len(X.names)
+                copies = copies_in(X.values if every else X.values[:, used], targets[0])
             else:
-                copies = duplicate_clusters([*targets, *X.some(used)])
+                copies = duplicate_clusters(lambda: chain(targets, map(X.__getitem__, used)))
         whole = Splits.of(sampling, targets[0], sample.classes is not None, copies)
         random = np.random.default_rng(tuning.random_state)
         if tuning.holdout is None:

@@ -11,10 +11,10 @@ from finalist.arrays import Flags, Floats
 from finalist.errors import InputError
 from finalist.models.sparse.cautions import point_out_infinities
 from finalist.models.sparse.families import family_for
-from finalist.models.sparse.fitter import Fitter
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.penalties.penalty import Penalty, checked_alphas
 from finalist.models.sparse.sample import Sample
+from finalist.models.sparse.streaming import fitter_for
 
 if TYPE_CHECKING:
     from finalist.solver.problem import Solution
@@ -92,12 +92,12 @@ def solve_path(
 ) -> tuple[Path, "Solution"]:
     """On all rows, at these steps or the penalty's own."""
     rows = np.flatnonzero(sample.row_weights)
-    fitter = Fitter(sample, objective, objective.penalty.grouping(sample.X.names), rows)
+    fitter = fitter_for(sample, objective, objective.penalty.grouping(sample.X.names), rows)
     posed = fitter.on(rows)
     steps = posed.default_steps if steps is None else steps.copy()
     solution = posed.solve(steps)
     point_out_infinities(fitter, rows, posed, solution, steps)
-    coefs = np.zeros((len(steps), fitter.matrix.shape[1], solution.coefs.shape[2]))
+    coefs = np.zeros((len(steps), fitter.width, solution.coefs.shape[2]))
     coefs[:, solution.features] = solution.coefs
     path = Path(
         steps,

@@ -1,6 +1,5 @@
 """A problem that is ready to solve, and the way back to the user's units."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from finalist.arrays import Floats, Integers
-from finalist.errors import ConvergenceWarning, InputError
+from finalist.errors import ConvergenceWarning, InputError, warn
 from finalist.models.sparse.objective import Objective
 
 if TYPE_CHECKING:
@@ -74,11 +73,10 @@ class Posed:
             remedy = "add a small `ridge=`."
             if not self.objective.standardize:  # as with kernels, which have no such setting
                 remedy = "standardize, if you turned that off."
-            warnings.warn(
+            message = (
                 f"The solver stalled{where} at {missed} of {len(shortfalls)} values of "
                 f"{self.objective.penalty.scale.name}. The worst {measure} is "
                 f"{shortfalls.max():.2g}, against max_gap={max_gap:g}. "
-                f"Raise `max_gap=`, or {remedy}",
-                ConvergenceWarning,
-                stacklevel=4,
+                f"Raise `max_gap=`, or {remedy}"
             )
+            warn(ConvergenceWarning(message), stacklevel=4)

@@ -7,7 +7,7 @@ import numpy as np
 
 from finalist.arrays import Array, Floats, as_finite, as_weights, one_per_row
 from finalist.errors import InputError
-from finalist.models.sparse.encoding import Columns
+from finalist.models.sparse.columns import Columns
 from finalist.models.sparse.families import family_named
 
 
@@ -43,6 +43,11 @@ class Sample:
         weights = None if weights is None else as_weights(weights, rows, "sample_weight")
         offset = None if offset is None else checked_offset(offset, rows, outputs)
         return cls(columns, numbers, classes, outputs, weights, offset, clusters, time)
+
+    def of_rows(self, span: slice, X: Columns) -> "Sample":
+        """What scoring those rows needs, given their X."""
+        offset = None if self.offset is None else self.offset[span]
+        return Sample(X, self.y[span], self.classes, self.outputs, None, offset)
 
     @property
     def row_weights(self) -> Floats:

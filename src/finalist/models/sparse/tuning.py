@@ -17,6 +17,7 @@ from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.partition import Partition
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.scoring import path_losses
+from finalist.models.sparse.streaming import StreamedFitter, fitter_for
 from finalist.risk.duplicates import Duplicates
 from finalist.risk.folds import Fold, out_of_fold_losses
 from finalist.risk.losses import Loss, LossLike, as_loss
@@ -102,7 +103,7 @@ def fit_sparse(
     whole, splits, held_out, random = partition or Partition.of(sample, grouping.used, tuning)
     judge = Judge(whole, loss.measure, tuning.tolerance, tuning.confidence, random)
     folds = splits.folds(tuning.cv, random) if tuning.alpha is None else []
-    fitter = Fitter(sample, objective, grouping, splits.rows)
+    fitter = fitter_for(sample, objective, grouping, splits.rows)
     _point_out_copies_of_the_target(fitter)
     fitter.expect([splits.rows, *(training for training, _ in folds)])
     posed = fitter.on(splits.rows)
@@ -126,8 +127,7 @@ def fit_sparse(
     point_out_infinities(fitter, splits.rows, posed, solution, route[[-1, 0]])
     holdout = None
     if held_out is not None:
-        fitter.encoding.refuse_non_finite(fitter.matrix)  # posing may not have read these rows
-        losses = path_losses(fitter, solution, held_out, loss, ["the model", null_name])
+        losses = _held_out_losses(fitter, solution, held_out, loss, ["the model", null_name])
         model_alone = judge.select(losses[:, :1], ["the model"], held_out, "held-out")
         null = np.average(losses[:, 1], weights=sample.row_weights[held_out])
         holdout = HoldOut(model_alone, float(null))
@@ -145,10 +145,20 @@ def fit_sparse(
     )
 
 
+def _held_out_losses(
+    fitter: Fitter, solution: "Solution", rows: Integers, loss: Loss, names: list[str]
+) -> Floats:
+    if isinstance(fitter, StreamedFitter):
+        _, source = fitter.losses([(solution, rows)], loss, names)
+        return np.column_stack(source.whole(np.arange(len(names))))
+    fitter.refuse_non_finite()  # posing may not have read these rows
+    return path_losses(fitter, solution, rows, loss, names)
+
+
 def _model(fitter: Fitter, solution: "Solution") -> LinearModel:
     """The solution's first point."""
     sample = fitter.sample
-    coefs = np.zeros((fitter.matrix.shape[1], solution.coefs.shape[2]))
+    coefs = np.zeros((fitter.width, solution.coefs.shape[2]))
     coefs[solution.features] = solution.coefs[0]
     kept = fitter.kept(solution)[0]
     return LinearModel(
@@ -180,7 +190,9 @@ def _point_out_copies_of_the_target(fitter: Fitter) -> None:
     y = sample.y if sample.classes is None else sample.classes[sample.y.astype(int)]
     used = fitter.grouping.used.tolist() if sample.X.named else []
     for target in y.reshape(len(y), -1).T:
-        if copies := [sample.X.names[c] for c in used if np.array_equal(sample.X[c], target)]:
+        head = sample.X.head
+        alike = (c for c in used if np.array_equal(head[c], target[: head.rows]))
+        if copies := [sample.X.names[c] for c in alike if np.array_equal(sample.X[c], target)]:
             point_out(
                 f"Identical to the target on every row: {listing(copies)}. Leave out any copy."
             )
@@ -189,10 +201,15 @@ def _point_out_copies_of_the_target(fitter: Fitter) -> None:
 def _cross_validate(
     fitter: Fitter, steps: Floats, names: list[str], folds: list[Fold], loss: Loss, judge: Judge
 ) -> Selection:
-    def fold_losses(training: Integers, held_out: Integers) -> Floats:
-        solution = fitter.on(training).solve(steps, " in a fold")
-        return path_losses(fitter, solution, held_out, loss, names)
+    def solved(training: Integers) -> "Solution":
+        return fitter.on(training).solve(steps, " in a fold")
 
+    def fold_losses(training: Integers, held_out: Integers) -> Floats:
+        return path_losses(fitter, solved(training), held_out, loss, names)
+
+    if isinstance(fitter, StreamedFitter):
+        rows, source = fitter.losses([(solved(train), held) for train, held in folds], loss, names)
+        return judge.select(source, names, rows, "cross-validated")
     rows, losses = out_of_fold_losses([fold_losses], folds)
     classes, hopeless = fitter.sample.classes, rows[np.isinf(losses).all(axis=1)]
     if classes is not None and len(hopeless):

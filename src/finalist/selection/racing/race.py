@@ -97,11 +97,10 @@ def race(
             standings.add((measure.sign * ledger.values[np.ix_(rows, alive)] - low) / (high - low))
             ending = "settled" if len(distinct) > 1 and standings.settled() else None
 
+    assumed = range is None and (examples.loss is None or not examples.loss.measure.range)
     table = LossTable(
-        ledger.values[np.ix_(order[: standings.rows], standings.alive)], measure=measure
-    )
-    table.pass_fail_assumed = range is None and (
-        examples.loss is None or not examples.loss.measure.range
+        ledger.values[np.ix_(order[: standings.rows], standings.alive)],
+        measure=replace(measure, assumed=assumed),
     )
     seen = np.arange(examples.rows)[:, None] < standings.seen
     means = np.where(seen, ledger.values[order], 0.0).sum(axis=0) / standings.seen

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from finalist.arrays import Floats
-from finalist.models.sparse.encoding import Columns, Encoding
+from finalist.models.sparse.columns import Columns
+from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.expansions.products import Products
 from finalist.models.sparse.expansions.splines import Splines, b_splines
 from finalist.models.sparse.expansions.terms import Basis, Recipe

@@ -12,7 +12,8 @@ import numpy as np
 from finalist.arrays import Floats, Integers, distinct_names
 from finalist.bounds.arguments import checked_count
 from finalist.errors import InputError, listing
-from finalist.models.sparse.encoding import Columns, Encoding
+from finalist.models.sparse.columns import Columns
+from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.penalties.penalty import Penalty
 
 

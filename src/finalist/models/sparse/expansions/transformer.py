@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from finalist.arrays import Array
 from finalist.errors import InputError, listing
-from finalist.models.sparse.encoding import Columns
+from finalist.models.sparse.columns import Columns
 from finalist.models.sparse.expansions.splines import Splines
 from finalist.models.sparse.expansions.terms import Basis, Recipe
 

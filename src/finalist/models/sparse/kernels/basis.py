@@ -9,7 +9,8 @@ import numpy as np
 
 from finalist.arrays import Floats, Integers
 from finalist.errors import InputError
-from finalist.models.sparse.encoding import Columns, Encoding
+from finalist.models.sparse.columns import Columns
+from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.kernels.kernel import Kernel
 from finalist.models.sparse.penalties.grouping import Grouping, grouping_of
 

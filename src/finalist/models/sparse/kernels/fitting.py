@@ -11,7 +11,8 @@ import numpy as np
 
 from finalist.arrays import Floats
 from finalist.bounds.arguments import checked_count
-from finalist.models.sparse.encoding import Columns, Encoding
+from finalist.models.sparse.columns import Columns
+from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.kernels.basis import Basis, columns_read
 from finalist.models.sparse.kernels.kernel import Kernels, named_kernels
 from finalist.models.sparse.linear import LinearModel
