@@ -35,6 +35,10 @@ def fitter_for(sample: Sample, objective: Objective, grouping: Grouping, rows: I
 
 
 class StreamedFitter(Fitter):
+    def compresses(self, rows: int) -> bool:
+        """However few rows a fold has, the alternative is to load them all."""
+        return super().compresses(len(self.sample.y))
+
     def moments(self, weights: Floats, labels: Integers) -> dict[int, "Moments"]:
         source: Source = self.sample.X.values
         return source.total(
