@@ -79,7 +79,7 @@ def test_a_costs_file(run, run_json, write):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        ({"task_id": "xzxyy"}, [], "'a' lacks 1 of 3 examples: 'z'. So do 'b'"),
+        ({"task_id": "xzxyy"}, [], "'a' lacks 1 of 3 examples: 'z' (no such line in"),
         ({"score": [1, 1, 0, "?", 1]}, ["--ignore", "b"], "line 5, column 'score'"),
         ({"run_id": "12345"}, [], "It could be 'task_id', 'run_id'. Give --id"),
         ({"repo": "ppqpp"}, ["--cluster", "repo"], "line 4, column 'repo': 'q' differs"),

@@ -92,7 +92,7 @@ def test_a_level_called_average_is_no_summary(write):
         ("1,0,1\n0,0,1\n", "Add a header"),
         ("a,b\n1,\n2,\n3,5\n", "empty, as are 1 more"),
         ("\n \n", "empty"),
-        (b"PK\x03\x04\x00\x00\xff\xfe\x81" * 9, "not a CSV"),
+        (b"\x03\x04\x00\x00\xff\xfe\x81" * 9, "not text in UTF-8"),
         (b"PAR1" + b"\0" * 40, "cut off or damaged"),
     ],
 )

@@ -7,7 +7,21 @@ from typer import Argument, Option
 
 from finalist.errors import InputError
 
-File = Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV or Parquet file with a header.")]
+File = Annotated[
+    Path,
+    Argument(
+        metavar="FILE",
+        help="CSV, TSV, Parquet, JSON Lines, xlsx or .npy, gzipped or not; - is standard input.",
+    ),
+]
+Files = Annotated[
+    list[Path],
+    Argument(
+        metavar="FILE...",
+        help="A table (CSV, TSV, Parquet, JSON Lines, xlsx or .npy, gzipped or not; - is standard "
+        "input), a table for each candidate, or folders of lm-evaluation-harness logs.",
+    ),
+]
 Id = Annotated[str | None, Option("--id", metavar="COL", help="The column that names each row.")]
 Ignore = Annotated[
     list[str] | None, Option(metavar="COLS", help="Columns to leave out, with commas between.")
@@ -61,7 +75,26 @@ Model = Annotated[
     str | None, Option(metavar="COL", help="In a long table, the column that names the candidate.")
 ]
 Value = Annotated[
-    str | None, Option(metavar="COL", help="In a long table, its score, loss or prediction.")
+    str | None, Option(metavar="COL", help="In a long table or a file each, the column of results.")
+]
+
+Missing = Annotated[
+    Literal["drop-rows", "drop-candidates", "worst"] | None,
+    Option(help="What to do if a candidate lacks some examples. By default that is an error."),
+]
+
+# Which results in the logs of lm-evaluation-harness.
+Task = Annotated[
+    list[str] | None,
+    Option(metavar="NAMES", help="In harness logs, the task; or several to pool, as in mmlu_*."),
+]
+Metric = Annotated[str | None, Option(metavar="NAME", help="In harness logs, the metric.")]
+Filter = Annotated[
+    str | None, Option("--filter", metavar="NAME", help="In harness logs, the filter.")
+]
+Runs = Annotated[
+    Literal["latest", "average", "apart"] | None,
+    Option(help="In harness logs, what to do with several runs of a task in one folder."),
 ]
 
 # How its rows were sampled.

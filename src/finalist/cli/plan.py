@@ -12,8 +12,8 @@ from finalist.errors import InputError
 
 def plan(
     context: Context,
-    file: Annotated[
-        Path | None, Argument(metavar="[PILOT]", help="A table such as select reads.")
+    files: Annotated[
+        list[Path] | None, Argument(metavar="[PILOT]...", help="Results such as select reads.")
     ] = None,
     margin: Annotated[
         float | None, Option(metavar="X", help="The precision wanted: 0.02 is two points.")
@@ -35,6 +35,11 @@ def plan(
     value_range: options.Range = None,
     model: options.Model = None,
     value: options.Value = None,
+    missing: options.Missing = None,
+    task: options.Task = None,
+    metric: options.Metric = None,
+    log_filter: options.Filter = None,
+    runs: options.Runs = None,
     weights: options.Weights = None,
     max_weight: options.MaxWeight = None,
     cluster: options.Cluster = None,
@@ -57,18 +62,18 @@ def plan(
     from finalist.report.plan_text import pilot_text, plan_text
     from finalist.selection import planning
 
-    if file is not None:
+    if files:
         if (candidates, vc_dimension, risk) != (None, None, None):
             raise InputError(
                 "A pilot shows its own list.", "Drop `candidates=`, `vc_dimension=` and `risk=`."
             )
-        table = read_results(file, context.params)
+        table = read_results(files, context.params)
         pilot = planning.plan_from_pilot(table, margin=margin, confidence=confidence)
         print(as_json(pilot) if json else pilot_text(pilot, margin is not None))
         return
     if margin is None:
         raise InputError("There is nothing to plan for.", "Give `margin=`, or a pilot file.")
-    if any((value_range, cluster, weights, time, target, loss, model)):
+    if any((value_range, cluster, weights, time, target, loss, model, missing, task, metric)):
         raise InputError("Options that describe a table need a pilot file.")
     result = planning.plan(
         margin, candidates=candidates, vc_dimension=vc_dimension, risk=risk, confidence=confidence

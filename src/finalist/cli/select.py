@@ -14,7 +14,7 @@ from finalist.errors import InputError
 
 def select(
     context: Context,
-    file: options.File,
+    files: options.Files,
     target: options.Target = None,
     losses: options.Losses = False,
     scores: options.Scores = False,
@@ -24,6 +24,11 @@ def select(
     value_range: options.Range = None,
     model: options.Model = None,
     value: options.Value = None,
+    missing: options.Missing = None,
+    task: options.Task = None,
+    metric: options.Metric = None,
+    log_filter: options.Filter = None,
+    runs: options.Runs = None,
     order_by: Annotated[
         str | None, Option(metavar="COL", help="In a long table, prefer the lowest mean of this.")
     ] = None,
@@ -51,12 +56,15 @@ def select(
     """Pick one candidate from a table, and bound its risk.
 
     FILE has a row for each example and a column for each candidate, the most preferred first.
-    A long table has a row for each candidate and example instead.
+    A long table has a row for each candidate and example instead. Several files are one candidate
+    each, and their rows are matched by id.
 
     \b
     finalist select results.csv --scores
     finalist select predictions.csv --target label --tolerance 0.005
     finalist select runs.csv --scores --model model --value score --order-by cost --tolerance 1se
+    finalist select small.jsonl large.jsonl --scores --id task_id --value passed --missing worst
+    finalist select harness_output/ --scores --task gsm8k --filter strict-match
     """
     if costs and order_by:
         raise InputError("Only one thing can set the order.", "Drop `costs=` or `order_by=`.")
@@ -66,7 +74,7 @@ def select(
     from finalist.report.selection_text import selection_text
     from finalist.selection.select import select
 
-    rule, table = options.tolerance_of(tolerance), read_results(file, context.params)
+    rule, table = options.tolerance_of(tolerance), read_results(files, context.params)
     selection = select(
         table.ordered_by(read_costs(costs)) if costs else table,
         tolerance=rule,
@@ -76,6 +84,8 @@ def select(
     )
     if costs or order_by:
         order = f"ascending mean {order_by}" if order_by else "ascending cost"
+    elif not only and not model and (len(files) > 1 or files[0].is_dir()):
+        order = "that of the files"
     else:
         order = "that of " + (
             "--columns" if only else "the file's " + ("lines" if model else "columns")

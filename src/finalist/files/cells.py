@@ -5,16 +5,21 @@ import polars as pl
 _COMMA_DECIMAL = r"^[-+−]?\d*,\d+(?:[eE][-+]?\d+)?\s*%?$"
 _COMMA_THOUSANDS = r"^[-+−]?[1-9]\d{0,2},\d{3}\s*%?$"
 _POINT_DECIMAL = r"^[-+−]?\d*\.\d+"
+_WORTH_A_SECOND_LOOK = r"(?i)^(?:[-+−\d.,e]+\s*%?|true|false)$"
 TRUTHS = {"false": 0.0, "true": 1.0}
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 
-NUMBER_LIKE = r"^[-+−(]?\p{Sc}?\s?-?\d[\d\s.,']*[%)\p{Sc}]?$"
-"""Amounts such as $5 or 1,234: left as text they would pass for categories."""
+NUMBER_LIKE = r"^[-+−(]?\p{Sc}?\s?-?\d[\d\s.,']*(?:[-%)\p{Sc}]|\s[\p{L}/]{1,4})?$"
+"""Amounts such as $5, 1,234 or 12 ms: left as text they would pass for categories."""
 
 
 def read_numbers(cells: pl.Series) -> pl.Series:
     """Each cell's value; null where it is no number, or could be either of two."""
     numbers = cells.cast(pl.Float64, strict=False)
     unread = numbers.is_null().arg_true()
+    unread = unread.filter(cells.gather(unread).str.contains(_WORTH_A_SECOND_LOOK))
+    if unread.is_empty():
+        return numbers
     rest = cells.gather(unread).str.to_lowercase()
     commas = rest.str.contains(_COMMA_DECIMAL)
     surely_decimal = (commas & ~rest.str.contains(_COMMA_THOUSANDS)).any()

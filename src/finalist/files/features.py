@@ -70,7 +70,7 @@ class TrainingFile:
         """And its family, which unless given follows from the targets."""
         sheet, text, remedy = self.sheet, self._text, "Or use `categorical=`."
         targets = {
-            name: sheet.text(name) if name in text else sheet.values(name, remedy)
+            name: sheet.labels(name) if name in text else sheet.values(name, remedy)
             for name in self.targets
         }
         y: Any = targets
@@ -107,7 +107,7 @@ def feature_columns(
 ) -> Columns:
     """`sources` maps each feature's name to its column in the file."""
     values: list[Any] = [
-        sheet.text(source) if name in text else sheet.values(source, remedy)
+        sheet.labels(source) if name in text else sheet.values(source, remedy)
         for name, source in sources.items()
     ]
     return Columns(list(sources), True, values, sheet.rows, frozenset(text))

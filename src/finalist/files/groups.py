@@ -2,14 +2,15 @@
 
 import os
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from finalist.arrays import as_finite
 from finalist.errors import CellError, InputError, listing, point_out
-from finalist.files.delimited import decoded
-from finalist.files.reading import read_sheet
-from finalist.files.sheet import Sheet, find_name, folded
+from finalist.files.reading import read_sheet, read_text
+from finalist.files.sheet import Sheet, find_name
+from finalist.files.spelling import first_slip, folded
 
 _WEIGHT = ("weight", "weights")
 _NO_PARENT = ("", "na", "nan", "none", "null")
@@ -73,34 +74,12 @@ def _required(sheet: Sheet, first: str, second: str, remedy: str = "") -> tuple[
 
 def _group_names(sheet: Sheet, column: str) -> list[str]:
     """One for each row. Two that only a slip tells apart would split a group in silence."""
-    names = [_composed(name) for name in sheet.text(column)]
-    spellings: dict[str, str] = {}
-    for name in dict.fromkeys(names):
-        if (first := spellings.setdefault(_bare(name), name)) != name:
-            slip = (
-                "letter case or width"
-                if folded(first) == folded(name)
-                else "punctuation or spacing"
-            )
-            stray, usual = sorted([name, first], key=lambda each: (names.count(each), -len(each)))
-            raise CellError(
-                names.index(stray),
-                column,
-                f"The groups {stray!r} and {usual!r} differ only in {slip}, "
-                "so they may be meant as one.",
-                "Spell them alike, or further apart.",
-            )
+    names: list[str] = sheet.text(column).tolist()
+    if slip := first_slip(Counter(names)):
+        problem = f"The groups {slip}, so they may be meant as one."
+        remedy = "Spell them alike, or further apart."
+        raise CellError(names.index(slip.stray), column, problem, remedy)
     return names
-
-
-def _composed(name: str) -> str:
-    """An accent may be stored with its letter or after it, and the text is the same."""
-    return unicodedata.normalize("NFC", name)
-
-
-def _bare(name: str) -> str:
-    """Marks that may carry meaning stay, as in CD4+ and CD4-, or 1.2 and 12."""
-    return " ".join(folded(name).split()).rstrip(".,;:。 ")
 
 
 def _weights(sheet: Sheet, groups: list[str]) -> dict[str, float] | None:
@@ -118,9 +97,7 @@ def _weights(sheet: Sheet, groups: list[str]) -> dict[str, float] | None:
 
 def _read_gene_sets(path: str | os.PathLike[str], data: Sheet) -> dict[str, list[str]]:
     """Such files serve many studies, so members that the data lack are passed over."""
-    text = decoded(Path(path).read_bytes())
-    if text is None:
-        raise InputError(f"{path} is not a text file.", "If it is compressed, unpack it.")
+    text = read_text(path)
     spelling = {folded(name): name for name in data.columns}
     sets: dict[str, list[str]] = {}
     unknown: dict[str, None] = {}
@@ -133,7 +110,7 @@ def _read_gene_sets(path: str | os.PathLike[str], data: Sheet) -> dict[str, list
                 f"{path}, line {number}: a GMT line has a name, a description and one or more "
                 "members, with tabs between."
             )
-        if (name := _composed(name)) in sets:
+        if (name := unicodedata.normalize("NFC", name)) in sets:
             raise InputError(f"{path}, line {number}: an earlier set is named {name!r} too.")
         found = {m: m if m in data.columns else spelling.get(folded(m)) for m in rest[1:] if m}
         unknown.update((member, None) for member, column in found.items() if column is None)

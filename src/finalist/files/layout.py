@@ -1,15 +1,41 @@
 """What a user says about a file of results."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from finalist.arrays import Array
-from finalist.errors import InputError
+import numpy as np
+
+from finalist.arrays import Array, Flags, Floats, as_numbers
+from finalist.errors import InputError, listing
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
+from finalist.risk.measure import Measure
+from finalist.risk.predictions import prediction_losses
 from finalist.risk.sampling import Average
 from finalist.risk.table import LossTable
+
+
+class Cells(NamedTuple):
+    """The target and the candidates' columns, as they were read."""
+
+    y: Array | None
+    names: Sequence[str]
+    columns: dict[str, Array]
+    """A blank cell holds a stand-in from its column, and a column with none is absent."""
+    blanks: dict[str, Flags]
+    """For the columns that have any."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Checked losses or scores: lines × candidates, with NaN for a missing one."""
+
+    names: Sequence[str]
+    values: Floats
+    measure: Measure
+    pass_fail_assumed: bool
+    caveats: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -39,16 +65,77 @@ class Values:
             return None
         target = sheet.find(self.target)
         if target in find_all(sheet, choice.categorical):
-            return sheet.text(target)
+            return sheet.labels(target)
         return sheet.values(target, "If these are labels, use `categorical=`.")
 
+    def text_labels(self, sheet: Sheet, choice: ColumnChoice) -> set[str]:
+        """The target's labels in lower case, if they are text."""
+        if self.target is None:
+            return set()
+        target = sheet.find(self.target)
+        is_text = target in find_all(sheet, choice.categorical) or sheet.is_words(target)
+        return sheet.words(target) - {""} if is_text else set()
+
+    def cells(self, sheet: Sheet, names: Sequence[str], choice: ColumnChoice, remedy: str) -> Cells:
+        """`remedy` is offered for a column that has both numbers and text."""
+        y, labels = self.outcomes(sheet, choice), self.text_labels(sheet, choice)
+        blanks = {name: blank for name in names if (blank := sheet.missing(name, labels)).any()}
+        given = [name for name in names if name not in blanks or not blanks[name].all()]
+        if not given:
+            raise InputError(f"{sheet.path} has no values in {listing(names)}.")
+        sheet = _with_stand_ins(sheet, {name: blanks[name] for name in given if name in blanks})
+
+        def read(name: str) -> Array:
+            # Against a target of text, numbers that are none of its labels are probabilities.
+            as_text = labels and (sheet.is_words(name) or labels & sheet.words(name))
+            return sheet.labels(name) if as_text else sheet.values(name, remedy)
+
+        return Cells(y, names, {name: read(name) for name in given}, blanks)
+
     def table(self, y: Array | None, columns: Mapping[str, Array], **sampling: Any) -> LossTable:
-        options = {"range": self.range, **sampling}
+        columns, measure = self._measured(y, columns)
+        return LossTable(columns, measure=measure, range=self.range, **sampling)
+
+    def scored(self, cells: Cells) -> Scored:
+        """As `table`, for cells that are not yet one row an example with none missing."""
+        columns, measure = self._measured(cells.y, cells.columns)
+        # The columns "model:class" have become one candidate.
+        owners = {
+            name: name if name in columns or name not in cells.columns else name.rpartition(":")[0]
+            for name in cells.names
+        }
+        positions = {owner: n for n, owner in enumerate(dict.fromkeys(owners.values()))}
+        values = np.full((len(next(iter(columns.values()))), len(positions)), np.nan)
+        for name, column in columns.items():
+            values[:, positions[name]] = as_numbers(column, name)
+        for name, blank in cells.blanks.items():
+            values[blank, positions[owners[name]]] = np.nan
+        present = {name: _without_gaps(values[:, positions[name]]) for name in columns}
+        checked = LossTable(present, measure=measure, range=self.range)
+        return Scored(list(positions), values, checked.measure, checked.pass_fail_assumed)
+
+    def _measured(
+        self, y: Array | None, columns: Mapping[str, Array]
+    ) -> tuple[Mapping[str, Array], Measure]:
         if y is None:
-            return (LossTable.from_scores if self.scores else LossTable)(columns, **options)
-        return LossTable.from_predictions(
-            y, columns, loss=self.loss, threshold=self.threshold, positive=self.positive, **options
-        )
+            return columns, Measure("score", higher_is_better=True) if self.scores else Measure()
+        return prediction_losses(y, columns, self.loss, self.threshold, self.positive)
+
+
+def _with_stand_ins(sheet: Sheet, blanks: dict[str, Flags]) -> Sheet:
+    """Each blank takes its column's first value, so that whole columns can be read and scored."""
+    lines = np.arange(sheet.rows)
+    return sheet.with_columns(
+        {
+            name: sheet.columns[name].take(np.where(blank, blank.argmin(), lines))
+            for name, blank in blanks.items()
+        }
+    )
+
+
+def _without_gaps(values: Floats) -> Floats:
+    gaps = np.isnan(values)
+    return np.where(gaps, values[gaps.argmin()], values)
 
 
 @dataclass(frozen=True)
@@ -70,7 +157,7 @@ class RowColumns:
         """LossTable's arguments."""
         readers: dict[str, Callable[[str], Array]] = {
             "weights": lambda name: sheet.values(name, ""),
-            "clusters": sheet.text,
+            "clusters": sheet.labels,
             "time": lambda name: _times(sheet, name),
         }
         read = {role: readers[role](name) for role, name in self.roles(sheet, None).items()}

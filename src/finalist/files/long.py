@@ -1,14 +1,19 @@
-"""From a file with a row for each candidate and example to a loss table."""
+"""From a line for each candidate and example to a loss table. Lines are matched by id."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from finalist.arrays import Array, Floats, Integers, as_finite, refuse_first
-from finalist.errors import InputError, listing, point_out
+from finalist.arrays import Flags, Floats, Integers, as_finite
+from finalist.errors import InputError, among, listing
+from finalist.files import limits
+from finalist.files.averages import needs_examples
 from finalist.files.layout import RowColumns, Values
+from finalist.files.missing import Missing
 from finalist.files.roles import ColumnChoice, find_names
+from finalist.files.runs import Examples, Runs
 from finalist.files.sheet import Sheet
 from finalist.risk.table import LossTable
 
@@ -18,56 +23,38 @@ class LongColumns:
     model: str
     value: str
     order_by: str | None
-
-
-class _Grid(NamedTuple):
-    """Where each line of the file belongs in examples × candidates."""
-
-    cell_of: Integers
-    runs: Integers
-
-    def means(self, values: Array) -> Floats:
-        """Summed in ascending order, so that the order of the lines cannot break a tie."""
-        order = np.argsort(values) if self.runs.max() > 1 else slice(None)
-        sums = np.bincount(self.cell_of[order], values[order].astype(float), self.runs.size)
-        return np.clip(sums.reshape(self.runs.shape) / self.runs, values.min(), values.max())
+    fixed: Sequence[str] = ()
+    """Further columns that must be the same on every line of an example."""
+    caveats: Sequence[str] = ()
 
 
 def long_table(
-    sheet: Sheet, long: LongColumns, values: Values, rows: RowColumns, choice: ColumnChoice
+    sheet: Sheet,
+    long: LongColumns,
+    values: Values,
+    rows: RowColumns,
+    choice: ColumnChoice,
+    missing: Missing | None = None,
 ) -> LossTable:
-    """Rows are matched by id. Repeated runs of one example average their losses."""
-    roles, value = rows.roles(sheet, values.target), sheet.find(long.value)
-    id_name = _id_column(
-        sheet, choice, {sheet.find(long.model), *roles.values()} - {roles.get("time")}
-    )
-    sheet, names, model_of = _candidates(sheet, sheet.find(long.model), choice)
+    roles = rows.roles(sheet, values.target)
+    model, value = sheet.find(long.model), sheet.find(long.value)
+    sheet, names, model_of = _candidates(sheet, model, choice)
+    if sheet.rows == len(names) and values.target is None:
+        raise needs_examples(sheet, "it has one line for each candidate")
+    id_name = id_column(sheet, choice, {model, *roles.values()} - {roles.get("time")})
     with sheet.locating(roles):
-        ids, first_lines, example_of = np.unique(sheet.text(id_name).astype(str), True, True)
-        grid = _grid(example_of, model_of, ids, names)
-        for name in rows.roles(sheet, None).values():
-            cells = sheet.text(name)
-            problem = f"differs from another line with the same {id_name!r}."
-            refuse_first(cells != cells[first_lines[example_of]], cells, name, problem)
-        y = values.outcomes(sheet, choice)
-        as_text = y is not None and y.dtype == object and not sheet.columns[value].is_number.all()
-        lines = values.table(y, {value: sheet.text(value) if as_text else sheet.values(value, "")})
-        cost = long.order_by and sheet.find(long.order_by)
-        costs = grid.means(as_finite(sheet.values(cost, ""), cost)) if cost else None
-    repeated = int((grid.runs > 1).any(axis=1).sum())
-    if repeated:
-        point_out(f"{repeated:,} examples have repeated runs; each counts once, by its mean.")
-    measure = replace(lines.measure, pass_fail=lines.measure.pass_fail and not repeated)
-    examples = sheet.take(first_lines)
-    with examples.locating(roles):
-        table = LossTable(
-            grid.means(lines.values[:, 0]), names, measure=measure, **rows.sampling(examples)
-        )
-    table.pass_fail_assumed = lines.pass_fail_assumed
-    return table if costs is None else table.ordered_by(costs)
+        examples = Examples.by_id(sheet, id_name)
+        remedy = "Check that the lines are about the same examples, and that `id=` names them."
+        examples.check_agreement([*roles.values(), *long.fixed], remedy)
+        scored = values.scored(values.cells(sheet, [value], choice, ""))
+        blank = np.isnan(scored.values[:, 0])
+        costs = _costs(sheet, sheet.find(long.order_by), blank) if long.order_by else None
+    runs = Runs(examples, names, replace(scored, caveats=long.caveats), model_of[:, None])
+    return runs.table(rows, missing, costs)
 
 
-def _id_column(sheet: Sheet, choice: ColumnChoice, taken: set[str]) -> str:
+def id_column(sheet: Sheet, choice: ColumnChoice, taken: set[str]) -> str:
+    """The declared one, or else the only one that varies."""
     if choice.id is not None:
         return sheet.find(choice.id)
     varied = [
@@ -84,29 +71,28 @@ def _candidates(
 ) -> tuple[Sheet, list[str], Integers]:
     """The lines of the candidates in use, their names, and each line's position among those."""
     with sheet.locating():
-        models = sheet.text(column).tolist()
-    known, lacking = dict.fromkeys(models), f"{sheet.path} has no candidate"
-    ignored = find_names(choice.ignore, {**known, **sheet.columns}, lacking)
+        sheet.proofread(column)
+        models = sheet.filled(column)
+    known = dict.fromkeys(models.unique(maintain_order=True))
+    lacking = f"{sheet.path} has no candidate"
+    ignored = set(find_names(choice.ignore, {**known, **sheet.columns}, lacking))
     names = [
         name for name in find_names(choice.only, known, lacking) or known if name not in ignored
     ]
     if not names:
         raise InputError("Every candidate has been left out.")
-    place = {name: position for position, name in enumerate(names)}
-    model_of = np.array([place.get(model, -1) for model in models])
+    limits.check_candidates(sheet.path, len(names), 1)
+    positions = models.replace_strict(names, range(len(names)), default=-1, return_dtype=pl.Int64)
+    model_of = positions.to_numpy()
+    if len(names) == len(known):
+        return sheet, names, model_of
     return sheet.take(np.flatnonzero(model_of >= 0)), names, model_of[model_of >= 0]
 
 
-def _grid(example_of: Integers, model_of: Integers, ids: Array, names: list[str]) -> _Grid:
-    cell_of = example_of * len(names) + model_of
-    filled, runs = np.unique(cell_of, return_counts=True)
-    short = np.flatnonzero(np.bincount(filled % len(names), minlength=len(names)) < len(ids))
-    if len(short):
-        lacks = np.delete(ids, example_of[model_of == short[0]])
-        others = f" So do {listing(names[j] for j in short[1:])}." if len(short) > 1 else ""
-        raise InputError(
-            f"{names[short[0]]!r} lacks {len(lacks):,} of {len(ids):,} examples: "
-            f"{listing(lacks, 3)}.{others}",
-            "Add those lines, or leave such candidates out with `ignore=`.",
-        )
-    return _Grid(cell_of, runs.reshape(len(ids), len(names)))
+def _costs(sheet: Sheet, name: str, blank: Flags) -> Floats:
+    """A run with no value need have no cost."""
+    costs = np.full((sheet.rows, 1), np.nan)
+    lines = np.flatnonzero(~(blank & sheet.missing(name)))
+    with among(lines):
+        costs[lines, 0] = as_finite(sheet.only([name]).take(lines).values(name, ""), name)
+    return costs

@@ -9,7 +9,8 @@ from finalist.errors import InputError, listing
 from finalist.files.features import feature_columns, offsets_in
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.saved import Fit
-from finalist.files.sheet import Sheet, folded
+from finalist.files.sheet import Sheet
+from finalist.files.spelling import folded
 from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.families import chances_of, family_named, labels_of
 

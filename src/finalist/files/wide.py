@@ -2,46 +2,93 @@
 
 import numpy as np
 
-from finalist.errors import listing, point_out
+from finalist.arrays import Array
+from finalist.errors import InputError, listing, point_out
+from finalist.files import limits
+from finalist.files.averages import model_column, refuse_averages
 from finalist.files.layout import RowColumns, Values
+from finalist.files.missing import Missing
 from finalist.files.roles import ColumnChoice
+from finalist.files.runs import Examples, Runs
 from finalist.files.sheet import Sheet
 from finalist.risk.table import LossTable
 
 _NOT_A_CANDIDATE = "If the column is no candidate, use `ignore=`."
+_LONG = "For a row for each candidate and example, use `model=` and `value=`."
 
 
-def wide_table(sheet: Sheet, values: Values, rows: RowColumns, choice: ColumnChoice) -> LossTable:
+def wide_table(
+    sheet: Sheet,
+    values: Values,
+    rows: RowColumns,
+    choice: ColumnChoice,
+    missing: Missing | None = None,
+) -> LossTable:
     roles = rows.roles(sheet, values.target)
     with sheet.locating(roles):
-        y = values.outcomes(sheet, choice)
-        labels = (
-            {label.casefold() for label in y.tolist()}
-            if y is not None and y.dtype == object
-            else set()
+        offered = choice.offered(sheet, roles.values())
+        if values.target is None:
+            refuse_averages(sheet, offered, has_id=choice.id is not None)
+        names = candidate_names(sheet, values, rows, choice)
+        repeated = _repeated_runs(sheet, roles, choice, offered)
+        cells = values.cells(sheet, names, choice, _NOT_A_CANDIDATE)
+        if repeated or cells.blanks:
+            scored = values.scored(cells)
+            examples = repeated or Examples.one_a_line(sheet)
+            runs = Runs(examples, scored.names, scored, np.arange(len(scored.names)))
+            table = runs.table(rows, missing)
+        else:
+            table = values.table(cells.y, cells.columns, **rows.sampling(sheet))
+    _point_out_copies(cells.columns, cells.y)
+    used = [*names, *roles.values(), repeated.id if repeated else None]
+    if rows.cluster is None and (repeating := choice.repeating_ids(sheet, used)):
+        point_out(
+            f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
+            "If rows that share one are related, the bounds are too tight: use `clusters=`, or "
+            f"`id=` for repeated runs of one example. {_LONG}"
         )
+    return table
 
-        def has_labels(name: str) -> bool:
-            return bool(labels) and not labels.isdisjoint(map(str.casefold, sheet.cells(name)))
 
-        names = choice.apply(
-            sheet, roles.values(), is_foreign_text=lambda n: sheet.is_words(n) and not has_labels(n)
+def candidate_names(
+    sheet: Sheet, values: Values, rows: RowColumns, choice: ColumnChoice
+) -> list[str]:
+    """The columns to score. Those left out unasked are listed in a warning."""
+    labels = values.text_labels(sheet, choice)
+
+    def is_foreign_text(name: str) -> bool:
+        comparable = labels and sheet.columns[name].is_simple
+        return sheet.is_words(name) and not (comparable and labels & sheet.words(name))
+
+    reserved = rows.roles(sheet, values.target).values()
+    names = choice.apply(sheet, reserved, is_foreign_text=is_foreign_text)
+    limits.check_candidates(sheet.path, len(names), 1)
+    return names
+
+
+def _repeated_runs(
+    sheet: Sheet, roles: dict[str, str], choice: ColumnChoice, offered: list[str]
+) -> Examples | None:
+    """None unless the declared id repeats. As a cluster or over time, it is one unit already."""
+    id_name = choice.id and sheet.find(choice.id)
+    if not id_name or id_name == roles.get("clusters") or "time" in roles:
+        return None
+    examples = Examples.by_id(sheet, id_name)
+    if len(examples.first_lines) == sheet.rows:
+        return None
+    if (model := model_column(sheet, offered)) and sheet.columns[model].cells.n_unique() > 1:
+        raise InputError(
+            f"{sheet.path} looks like a long table: {id_name!r} repeats, and {model!r} varies.",
+            f"{_LONG} If the rows are repeated runs, give {model!r} to `ignore=`.",
         )
-        columns = {
-            name: sheet.text(name) if has_labels(name) else sheet.values(name, _NOT_A_CANDIDATE)
-            for name in names
-        }
-        table = values.table(y, columns, **rows.sampling(sheet))
-    if y is not None and (copies := [n for n in names if np.array_equal(columns[n], y)]):
+    remedy = "Rows with one `id=` are runs of one example. For related examples, use `clusters=`."
+    examples.check_agreement(roles.values(), remedy)
+    return examples
+
+
+def _point_out_copies(columns: dict[str, Array], y: Array | None) -> None:
+    if y is not None and (copies := [n for n, c in columns.items() if np.array_equal(c, y)]):
         point_out(
             f"Identical to the target on every row: {listing(copies)}. "
             "If that is a copy and no prediction, use `ignore=`."
         )
-    repeating = choice.repeating_ids(sheet, [*names, *roles.values()])
-    if repeating and rows.cluster is None:
-        point_out(
-            f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
-            "If rows that share one are related, the bounds are too tight: use `clusters=`. "
-            "For a row for each candidate and example, use `model=` and `value=`."
-        )
-    return table
