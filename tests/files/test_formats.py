@@ -153,7 +153,7 @@ def test_the_cause_is_named(content, message, write):
         table_in(write(content))
 
 
-@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("form", ["csv", "parquet", "lines", "npy"])
 @pytest.mark.parametrize(("limit", "most"), [("MOST_COLUMNS", 2), ("MOST_CELLS", 5)])
 def test_limits_on_shape(form, limit, most, write, monkeypatch):
     monkeypatch.setattr(limits, limit, most)

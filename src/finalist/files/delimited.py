@@ -1,5 +1,6 @@
 """Text with separators between its cells."""
 
+import codecs
 import csv
 import io
 from collections import Counter
@@ -66,9 +67,10 @@ class _Delimited:
         return f"line {next(islice(self.records(), record, None))[0]}"
 
     def grid(self) -> pl.DataFrame:
+        marked = codecs.BOM_UTF8 + self.content  # or Polars would take a header "x^2" for zlib
         try:
             return pl.read_csv(
-                self.content, separator=self.separator, has_header=False, infer_schema=False
+                marked, separator=self.separator, has_header=False, infer_schema=False
             )
         except pl.exceptions.PolarsError as error:
             raise self._malformed() from error
