@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
+from polars.exceptions import PanicException, PolarsError
 
 from finalist.errors import InputError
 from finalist.files import limits
@@ -36,15 +37,19 @@ def _column(cells: pl.Series) -> Column:
 
 
 def sheet_of_parquet(content: bytes, path: str) -> Sheet:
+    from pyarrow import ArrowException, parquet
+
     try:
+        footer = parquet.read_metadata(io.BytesIO(content))
+        limits.check_shape(footer.num_rows, footer.num_columns)
+        groups = map(footer.row_group, range(footer.num_row_groups))
+        limits.check_bytes(sum(group.total_byte_size for group in groups))
         scan = pl.scan_parquet(io.BytesIO(content))
-        schema = scan.collect_schema()
-        limits.check_shape(scan.select(pl.len()).collect().item(), len(schema))
-        if pl.String in schema.dtypes():
+        if pl.String in scan.collect_schema().dtypes():  # text that repeats is stored once
             lengths = scan.select(pl.col(pl.String).str.len_bytes().cast(pl.Int64).sum())
             limits.check_bytes(sum(lengths.collect(engine="streaming").row(0)))
         return sheet_of_frame(scan.collect(), path)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except (ArrowException, PolarsError, PanicException, OSError) as error:
         raise InputError("The Parquet file is cut off or damaged.") from error
 
 

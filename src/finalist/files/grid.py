@@ -32,7 +32,7 @@ def sheet_of_grid(
     cells = pl.concat(grid.slice(1).get_columns(), rechunk=True).str.strip_chars().fill_null("")
     filled = (cells != "").to_numpy().reshape(grid.width, grid.height - 1)
     used = filled.any(axis=1) | (np.array(header) != "")
-    kept = _rows_kept(filled.any(axis=0), examples and used.sum() == 1)
+    kept = _rows_kept(np.asarray(filled.any(axis=0)), examples and used.sum() == 1)
     if not (used.all() and kept.all()):
         cells = cells.filter(np.outer(used, kept).ravel())
     header = [name for name, is_used in zip(header, used, strict=True) if is_used]

@@ -34,7 +34,6 @@ class Scored:
     names: Sequence[str]
     values: Floats
     measure: Measure
-    pass_fail_assumed: bool
     caveats: Sequence[str] = ()
 
 
@@ -112,7 +111,7 @@ class Values:
             values[blank, positions[owners[name]]] = np.nan
         present = {name: _without_gaps(values[:, positions[name]]) for name in columns}
         checked = LossTable(present, measure=measure, range=self.range)
-        return Scored(list(positions), values, checked.measure, checked.pass_fail_assumed)
+        return Scored(list(positions), values, checked.measure)
 
     def _measured(
         self, y: Array | None, columns: Mapping[str, Array]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, NamedTuple, NoReturn
 
 import numpy as np
@@ -36,11 +37,11 @@ class Gaps:
 
     def settle(self, choice: Missing | None, measure: Measure) -> Kept:
         """What stays under the user's choice, which gaps make necessary."""
-        examples, candidates = self.lacks.any(axis=1), self.lacks.any(axis=0)
+        examples, candidates = (np.asarray(self.lacks.any(axis)) for axis in (1, 0))
         every_example, every_candidate = np.ones_like(examples), np.ones_like(candidates)
         if not examples.any():
             return Kept(every_example, every_candidate, [])
-        short = listing(self.names[j] for j in np.flatnonzero(candidates))
+        short = listing(compress(self.names, candidates))
         match choice:
             case None:
                 self._refuse(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -80,12 +81,8 @@ class Runs:
         if repeated := int((counts[block] > 1).any(axis=1).sum()):
             point_out(f"{repeated:,} examples have repeated runs; each counts once, by its mean.")
             measure = replace(measure, pass_fail=False)
-            if self.scored.pass_fail_assumed:
-                caveats.append("Every run's value is 0 or 1, so each is taken as a pass or fail.")
-        elif self.scored.pass_fail_assumed:  # the table sees so too, and says it
-            measure = replace(measure, range=None, pass_fail=False)
 
-        names = [self.names[j] for j in np.flatnonzero(kept.candidates)]
+        names = list(compress(self.names, kept.candidates))
         roles = rows.roles(sheet, None)
         examples = sheet.only(roles.values()).take(self.examples.first_lines[kept.examples])
         with examples.locating(roles):
@@ -102,6 +99,8 @@ class Runs:
         blank = np.flatnonzero((own & np.isnan(self.scored.values)).any(axis=1))
         if len(blank):
             place = f"the first empty or NA value is in {sheet.where(int(blank[0]))}"
+            if own.shape[1] > 1 and np.isnan(self.scored.values[blank[0]]).all():
+                place += ", which has no results at all and may be a footer to remove"
         else:
             line = int(own.any(axis=1).argmax())
             place = f"no such line in {sheet.path_of(line) if sheet.path_of else sheet.path}"
