@@ -1,10 +1,10 @@
 """Independent jobs: in turn, on threads, or wherever joblib has been told to send them."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import TypeVar
 
-from finalist.errors import collecting_warnings
+from finalist.errors import collecting_warnings, warn
 from finalist.progress import tracked
 
 Result = TypeVar("Result")
@@ -22,13 +22,16 @@ def results_of(
         yield jobs[0]()
         return
     from joblib import Parallel, delayed
+    from threadpoolctl import threadpool_limits
 
     run = Parallel(threads, prefer="threads", return_as="generator", batch_size=1)
-    outcomes = run(delayed(_with_warnings)(job) for job in jobs)
-    for result, raised in tracked(outcomes, caption, len(jobs)):
-        for warning in raised:
-            warnings.warn(warning, stacklevel=2)
-        yield result
+    # The threads of BLAS would spin while ours wait for a core.
+    with threadpool_limits(1) if run.n_jobs != 1 else nullcontext():
+        outcomes = run(delayed(_with_warnings)(job) for job in jobs)
+        for result, raised in tracked(outcomes, caption, len(jobs)):
+            for warning in raised:
+                warn(warning, stacklevel=2)
+            yield result
 
 
 def _with_warnings(job: Callable[[], Result]) -> tuple[Result, list[Warning]]:

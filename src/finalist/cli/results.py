@@ -27,5 +27,6 @@ def read_results(files: Sequence[Path], given: dict[str, Any]) -> "LossTable":
         given["model"],
         given["value"],
         given.get("order_by"),
+        given.get("scheduler") is not None,
     )
     return results.read(files)

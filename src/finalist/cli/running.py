@@ -15,6 +15,7 @@ from finalist.progress import listening
 
 Parameters = ParamSpec("Parameters")
 
+NOT_SURELY_BETTER = 1
 BAD_INPUT = 2
 NO_FINITE_RISK = 3
 

@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 from typer import Context, Exit, Option
 
 from finalist.cli import options
+from finalist.cli.cluster import Scheduler, on_cluster
 from finalist.cli.results import read_results
-from finalist.cli.running import NO_FINITE_RISK
+from finalist.cli.running import NO_FINITE_RISK, NOT_SURELY_BETTER
 from finalist.errors import InputError
 
 
@@ -41,6 +42,10 @@ def select(
         Literal["finite-sample", "asymptotic"] | None,
         Option(help="Insist on this kind. By default, the strongest that holds."),
     ] = None,
+    baseline: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Exit with 1 unless the pick is surely better than this one."),
+    ] = None,
     weights: options.Weights = None,
     max_weight: options.MaxWeight = None,
     cluster: options.Cluster = None,
@@ -50,6 +55,7 @@ def select(
     ignore: options.Ignore = None,
     only: options.Only = None,
     categorical: options.Categorical = None,
+    scheduler: Scheduler = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
@@ -74,14 +80,17 @@ def select(
     from finalist.report.selection_text import selection_text
     from finalist.selection.select import select
 
-    rule, table = options.tolerance_of(tolerance), read_results(files, context.params)
-    selection = select(
-        table.ordered_by(read_costs(costs)) if costs else table,
-        tolerance=rule,
-        confidence=confidence,
-        guarantee=guarantee,
-        random_state=seed,
-    )
+    rule = options.tolerance_of(tolerance)
+    with on_cluster(scheduler):
+        table = read_results(files, context.params)
+        selection = select(
+            table.ordered_by(read_costs(costs)) if costs else table,
+            tolerance=rule,
+            confidence=confidence,
+            guarantee=guarantee,
+            baseline=baseline,
+            random_state=seed,
+        )
     if costs or order_by:
         order = f"ascending mean {order_by}" if order_by else "ascending cost"
     elif not only and not model and (len(files) > 1 or files[0].is_dir()):
@@ -93,3 +102,5 @@ def select(
     print(as_json(selection) if json else selection_text(selection, order))
     if not math.isfinite(selection.estimate):
         raise Exit(NO_FINITE_RISK)
+    if selection.baseline and not selection.baseline.surely_better:
+        raise Exit(NOT_SURELY_BETTER)

@@ -1,6 +1,7 @@
 """Tables whose columns have types: Parquet and NumPy files."""
 
 import io
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -34,6 +35,10 @@ def _column(cells: pl.Series) -> Column:
     else:
         numbers = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
     return Column.of(cells, numbers)
+
+
+def is_parquet(content: bytes) -> bool:
+    return bool(re.match(rb"PAR1[\0-\x08\x0e-\x1f]", content))  # PAR1 alone is also a gene
 
 
 def sheet_of_parquet(content: bytes, path: str) -> Sheet:

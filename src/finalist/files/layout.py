@@ -59,6 +59,11 @@ class Values:
                 "A loss, threshold or positive class applies to predictions.", "Give `target=`."
             )
 
+    @property
+    def measure(self) -> Measure:
+        """Of scores or losses. That of predictions follows from their loss."""
+        return Measure("score", higher_is_better=True) if self.scores else Measure()
+
     def outcomes(self, sheet: Sheet, choice: ColumnChoice) -> Array | None:
         if self.target is None:
             return None
@@ -75,9 +80,19 @@ class Values:
         is_text = target in find_all(sheet, choice.categorical) or sheet.is_words(target)
         return sheet.words(target) - {""} if is_text else set()
 
-    def cells(self, sheet: Sheet, names: Sequence[str], choice: ColumnChoice, remedy: str) -> Cells:
-        """`remedy` is offered for a column that has both numbers and text."""
-        y, labels = self.outcomes(sheet, choice), self.text_labels(sheet, choice)
+    def cells(
+        self,
+        sheet: Sheet,
+        names: Sequence[str],
+        choice: ColumnChoice,
+        remedy: str,
+        labels: set[str] | None = None,
+    ) -> Cells:
+        """`remedy` is offered for a column that has both numbers and text.
+
+        Where the sheet is only a sample, `labels` are the `text_labels` of all rows.
+        """
+        y, labels = self.outcomes(sheet, choice), labels or self.text_labels(sheet, choice)
         blanks = {name: blank for name in names if (blank := sheet.missing(name, labels)).any()}
         given = [name for name in names if name not in blanks or not blanks[name].all()]
         if not given:
@@ -117,7 +132,7 @@ class Values:
         self, y: Array | None, columns: Mapping[str, Array]
     ) -> tuple[Mapping[str, Array], Measure]:
         if y is None:
-            return columns, Measure("score", higher_is_better=True) if self.scores else Measure()
+            return columns, self.measure
         return prediction_losses(y, columns, self.loss, self.threshold, self.positive)
 
 
@@ -156,11 +171,16 @@ class RowColumns:
         """LossTable's arguments."""
         readers: dict[str, Callable[[str], Array]] = {
             "weights": lambda name: sheet.values(name, ""),
-            "clusters": sheet.labels,
+            "clusters": lambda name: _clusters(sheet, name),
             "time": lambda name: _times(sheet, name),
         }
         read = {role: readers[role](name) for role, name in self.roles(sheet, None).items()}
         return {**read, "max_weight": self.max_weight, "average": self.average}
+
+
+def _clusters(sheet: Sheet, name: str) -> Array:
+    sheet.proofread(name)
+    return sheet.keys(name).rank("dense").to_numpy()
 
 
 def _times(sheet: Sheet, name: str) -> Array:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, NoReturn
 
 import numpy as np
 
-from finalist.arrays import Flags
+from finalist.arrays import Flags, Integers
 from finalist.errors import InputError, listing, point_out
 from finalist.risk.measure import Measure
 
@@ -29,15 +29,17 @@ def worst_value(measure: Measure) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
-    lacks: Flags
-    """Examples × candidates."""
+    incomplete: Flags
+    """For each example, whether some candidate lacks it."""
+    counts: Integers
+    """For each candidate, how many it lacks."""
     names: Sequence[str]
     describe: Callable[[int], str]
     """Which examples a candidate lacks, and where in the files."""
 
     def settle(self, choice: Missing | None, measure: Measure) -> Kept:
         """What stays under the user's choice, which gaps make necessary."""
-        examples, candidates = (np.asarray(self.lacks.any(axis)) for axis in (1, 0))
+        examples, candidates = self.incomplete, self.counts > 0
         every_example, every_candidate = np.ones_like(examples), np.ones_like(candidates)
         if not examples.any():
             return Kept(every_example, every_candidate, [])
@@ -69,7 +71,7 @@ class Gaps:
             case "worst":
                 worst = worst_value(measure)
                 done = (
-                    f"Counted {self.lacks.sum():,} missing values of {short} as the worst "
+                    f"Counted {self.counts.sum():,} missing values of {short} as the worst "
                     f"{measure.name}, {worst:g}{', for want of a range' * math.isinf(worst)}."
                 )
                 meaning = "The figures include failures to answer, as often as they occur here."
@@ -78,11 +80,11 @@ class Gaps:
         return Kept(*kept, [f"{done} {meaning}"])
 
     def _refuse(self, remedy: str) -> NoReturn:
-        counts = self.lacks.sum(axis=0)
+        counts = self.counts
         first, *others = np.flatnonzero(counts).tolist()
         also = f" So do {listing(self.names[j] for j in others)}." if others else ""
         raise InputError(
-            f"{self.names[first]!r} lacks {counts[first]:,} of {len(self.lacks):,} examples: "
+            f"{self.names[first]!r} lacks {counts[first]:,} of {len(self.incomplete):,} examples: "
             f"{self.describe(first)}.{also}",
             remedy,
         )

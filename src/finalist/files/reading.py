@@ -14,7 +14,7 @@ from typing import BinaryIO
 from finalist.errors import InputError, point_out
 from finalist.files import limits
 from finalist.files.delimited import decoded, sheet_of_text
-from finalist.files.frames import sheet_of_array, sheet_of_parquet
+from finalist.files.frames import is_parquet, sheet_of_array, sheet_of_parquet
 from finalist.files.json_lines import is_json, sheet_of_json
 from finalist.files.sheet import Sheet
 from finalist.files.summaries import closing_summaries
@@ -109,7 +109,7 @@ def _unpacked(content: bytes) -> bytes:
 
 
 def _sheet_of(content: bytes, path: str, worksheet: str | None, examples: bool) -> Sheet:
-    if re.match(rb"PAR1[\0-\x08\x0e-\x1f]", content):  # PAR1 alone is also a gene
+    if is_parquet(content):
         return sheet_of_parquet(content, path)
     if content.startswith(b"\x93NUMPY"):
         return sheet_of_array(content, path)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from finalist.errors import InputError
+from finalist.errors import InputError, point_out
 from finalist.files import harness
 from finalist.files.harness import Log, LogChoice
 from finalist.files.layout import RowColumns, Values
 from finalist.files.long import LongColumns, long_table
 from finalist.files.missing import Missing
+from finalist.files.parquet import StreamedFile
 from finalist.files.reading import read_sheet
 from finalist.files.roles import ColumnChoice
 from finalist.files.sheet import Sheet
@@ -31,6 +32,7 @@ class Results:
     model: str | None
     value: str | None
     order_by: str | None
+    on_a_cluster: bool = False
 
     def read(self, paths: Sequence[Path]) -> LossTable:
         for path, count in Counter(path.resolve() for path in paths).most_common(1):
@@ -38,6 +40,8 @@ class Results:
                 raise InputError(f"{path.name} is given more than once.")
         if any(path.is_dir() for path in paths) or all(map(harness.is_log_name, paths)):
             return self._from_logs(self.logs.read(paths))
+        if (table := self._streamed(paths)) is not None:
+            return table
         files = dict(zip(names_of(paths), map(read_sheet, paths), strict=True))
         if any(map(harness.is_log, files.values())) and self.model is None:
             if self.logs.tasks or self.logs.runs:
@@ -49,6 +53,19 @@ class Results:
                 "Drop `task=`, `metric=`, `filter=` and `runs=`.",
             )
         return self._from_tables(files)
+
+    def _streamed(self, paths: Sequence[Path]) -> LossTable | None:
+        wide = len(paths) == 1 and not (self.model or self.value or self.order_by)
+        file = wide and self.logs == LogChoice() and StreamedFile.open(paths[0], self.on_a_cluster)
+        if file:
+            from finalist.files.streamed import StreamedResults
+
+            results = StreamedResults(file, self.values, self.rows, self.choice)
+            if not results.has_repeated_runs():
+                return results.table(self.missing)
+        if self.on_a_cluster:
+            point_out("Only a Parquet file with a row for each example is read on the cluster.")
+        return None
 
     def _from_tables(self, files: dict[str, Sheet]) -> LossTable:
         sheets = list(files.values())

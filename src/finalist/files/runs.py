@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from typing import NamedTuple, Self
 
@@ -71,7 +72,9 @@ class Runs:
         lacks = np.ones(shape, bool)
         lacks.flat[cell_of] = False
         lacks.flat[cell_of[np.isnan(values)]] = True
-        gaps = Gaps(lacks, self.names, lambda candidate: self._describe(lacks, candidate))
+        gaps = Gaps(
+            np.max(lacks, axis=1), lacks.sum(axis=0), self.names, partial(self._describe, lacks)
+        )
         kept = gaps.settle(missing, measure)
 
         worst, block = worst_value(measure), np.ix_(kept.examples, kept.candidates)

@@ -129,7 +129,9 @@ def _value_column(
         raise InputError(
             f"{lines.path} share no column of results.", "Give it the same name in every file."
         )
-    names = candidate_names(lines, values, rows, others)
+    names = candidate_names(
+        lines, rows.roles(lines, values.target), others, values.text_labels(lines, others)
+    )
     if len(names) > 1:
         raise InputError(
             f"Which column of {lines.path} holds the result? It could be {listing(names)}.",

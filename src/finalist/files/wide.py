@@ -13,7 +13,7 @@ from finalist.files.runs import Examples, Runs
 from finalist.files.sheet import Sheet
 from finalist.risk.table import LossTable
 
-_NOT_A_CANDIDATE = "If the column is no candidate, use `ignore=`."
+NOT_A_CANDIDATE = "If the column is no candidate, use `ignore=`."
 _LONG = "For a row for each candidate and example, use `model=` and `value=`."
 
 
@@ -29,9 +29,9 @@ def wide_table(
         offered = choice.offered(sheet, roles.values())
         if values.target is None:
             refuse_averages(sheet, offered, has_id=choice.id is not None)
-        names = candidate_names(sheet, values, rows, choice)
+        names = candidate_names(sheet, roles, choice, values.text_labels(sheet, choice))
         repeated = _repeated_runs(sheet, roles, choice, offered)
-        cells = values.cells(sheet, names, choice, _NOT_A_CANDIDATE)
+        cells = values.cells(sheet, names, choice, NOT_A_CANDIDATE)
         if repeated or cells.blanks:
             scored = values.scored(cells)
             examples = repeated or Examples.one_a_line(sheet)
@@ -39,39 +39,47 @@ def wide_table(
             table = runs.table(rows, missing)
         else:
             table = values.table(cells.y, cells.columns, **rows.sampling(sheet))
-    _point_out_copies(cells.columns, cells.y)
+    point_out_copies(cells.columns, cells.y, "every row")
     used = [*names, *roles.values(), repeated.id if repeated else None]
-    if rows.cluster is None and (repeating := choice.repeating_ids(sheet, used)):
+    if rows.cluster is None:
+        point_out_ids(choice.repeating_ids(sheet, used))
+    return table
+
+
+def point_out_ids(repeating: list[str]) -> None:
+    if repeating:
         point_out(
             f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
             "If rows that share one are related, the bounds are too tight: use `clusters=`, or "
             f"`id=` for repeated runs of one example. {_LONG}"
         )
-    return table
 
 
 def candidate_names(
-    sheet: Sheet, values: Values, rows: RowColumns, choice: ColumnChoice
+    sheet: Sheet, roles: dict[str, str], choice: ColumnChoice, labels: set[str]
 ) -> list[str]:
     """The columns to score. Those left out unasked are listed in a warning."""
-    labels = values.text_labels(sheet, choice)
 
     def is_foreign_text(name: str) -> bool:
         comparable = labels and sheet.columns[name].is_simple
         return sheet.is_words(name) and not (comparable and labels & sheet.words(name))
 
-    reserved = rows.roles(sheet, values.target).values()
-    names = choice.apply(sheet, reserved, is_foreign_text=is_foreign_text)
+    names = choice.apply(sheet, roles.values(), is_foreign_text=is_foreign_text)
     limits.check_candidates(sheet.path, len(names), 1)
     return names
+
+
+def id_of_runs(sheet: Sheet, roles: dict[str, str], choice: ColumnChoice) -> str | None:
+    """The declared id, unless as a cluster or over time its rows are one unit already."""
+    name = choice.id and sheet.find(choice.id)
+    return None if name == roles.get("clusters") or "time" in roles else name
 
 
 def _repeated_runs(
     sheet: Sheet, roles: dict[str, str], choice: ColumnChoice, offered: list[str]
 ) -> Examples | None:
-    """None unless the declared id repeats. As a cluster or over time, it is one unit already."""
-    id_name = choice.id and sheet.find(choice.id)
-    if not id_name or id_name == roles.get("clusters") or "time" in roles:
+    """None unless the declared id repeats."""
+    if not (id_name := id_of_runs(sheet, roles, choice)):
         return None
     examples = Examples.by_id(sheet, id_name)
     if len(examples.first_lines) == sheet.rows:
@@ -86,9 +94,9 @@ def _repeated_runs(
     return examples
 
 
-def _point_out_copies(columns: dict[str, Array], y: Array | None) -> None:
+def point_out_copies(columns: dict[str, Array], y: Array | None, where: str) -> None:
     if y is not None and (copies := [n for n, c in columns.items() if np.array_equal(c, y)]):
         point_out(
-            f"Identical to the target on every row: {listing(copies)}. "
+            f"Identical to the target on {where}: {listing(copies)}. "
             "If that is a copy and no prediction, use `ignore=`."
         )

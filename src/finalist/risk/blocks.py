@@ -50,8 +50,8 @@ class Blocks:
     start: int
     weights: Floats | None
     tags: Any
-    every_row: bool
-    """Whether rows of weight zero come too."""
+    raw: bool
+    """If so, rows of weight zero come too, and blocks stay as large as they are read."""
     read: Any = None
 
     def summary(self, summarise: Callable[["Blocks"], Summary], read: Reader) -> Summary:
@@ -64,23 +64,18 @@ class Blocks:
             block = Block(
                 values, self.sign, rows, within(self.weights, span), within(self.tags, span)
             )
-            block = block if self.every_row else block.weighty()
+            block = block if self.raw else block.weighty()
             if len(block.rows):
                 yield block
 
     def _matrices(self) -> Iterator[tuple[slice, Array]]:
-        """A reader may want larger blocks than fit in the cache."""
-        step = rows_in_cache(len(self.columns))
         for span, columns in with_spans(self.read(self.columns)):
-            for first in range(span.start, span.stop, step):
-                rows = slice(first, min(first + step, span.stop))
-                local = slice(first - span.start, rows.stop - span.start)
-                some = (
-                    columns[:, local] if hasattr(columns, "shape") else [c[local] for c in columns]
-                )
-                with among(range(self.start + first, self.start + rows.stop)):
-                    matrix = as_matrix(some, self.names)
-                yield rows, matrix
+            with among(range(self.start + span.start, self.start + span.stop)):
+                matrix = as_matrix(columns, self.names)
+            step = len(matrix) + 1 if self.raw else rows_in_cache(len(self.columns))
+            for first in range(0, len(matrix), step):
+                values = matrix[first : first + step]
+                yield slice(span.start + first, span.start + first + len(values)), values
 
 
 def rows_in_cache(columns: int) -> int:

@@ -24,6 +24,7 @@ def out_of_fold_losses(
     run: Callable[[Sequence[Job]], Iterable[Floats]] = _AS_CONFIGURED,
 ) -> tuple[Integers, Floats]:
     """The rows held out, and every scorer's losses on them, side by side."""
-    blocks = iter(run([partial(scorer, *fold) for fold in folds for scorer in scorers]))
-    losses = np.block([[next(blocks) for _ in scorers] for _ in folds])
+    jobs = [partial(scorer, *fold) for fold in folds for scorer in scorers]
+    blocks = list(run(jobs))
+    losses = np.block([blocks[at : at + len(scorers)] for at in range(0, len(jobs), len(scorers))])
     return np.concatenate([held_out for _, held_out in folds]), losses

@@ -32,17 +32,13 @@ class Pooled:
         return cls(labels, np.zeros((len(labels), columns)), np.zeros(len(labels)))
 
     def add(self, labels: Integers, values: Array, weights: Floats | None) -> None:
-        from scipy.sparse import csc_array
-
-        weights = np.ones(len(labels)) if weights is None else weights
         present: Integers | slice = slice(None)
         if len(self.labels) > len(labels) or self.labels[-1] >= len(self.labels):
             distinct, labels = np.unique(labels, return_inverse=True)
             present = np.searchsorted(self.labels, distinct)
-        shape = len(self.weights[present]), len(labels)
-        members = csc_array((weights, labels, np.arange(len(labels) + 1)), shape)
-        self.sums[present] += members @ values
-        self.weights[present] += np.bincount(labels, weights, shape[0])
+        count = len(self.weights[present])
+        self.sums[present] += _sums_by(labels, count, values, weights)
+        self.weights[present] += np.bincount(labels, weights, count)
 
     def __add__(self, other: "Pooled") -> "Pooled":
         both = Pooled.zeros(np.union1d(self.labels, other.labels), self.sums.shape[1])
@@ -58,6 +54,18 @@ class Pooled:
         means = self.sums[:, columns][used]
         means /= sign * self.weights[used, None]
         return Units(means, self.weights[used])
+
+
+def _sums_by(labels: Integers, count: int, values: Array, weights: Floats | None) -> Floats:
+    """In the order that the values lie in memory."""
+    if values.strides[0] == values.itemsize and len(values) > 2 * count:
+        columns = (column if weights is None else column * weights for column in values.T)
+        return np.array([np.bincount(labels, column, count) for column in columns]).T
+    from scipy.sparse import csc_array
+
+    weights = np.ones(len(labels)) if weights is None else weights
+    members = csc_array((weights, labels, np.arange(len(labels) + 1)), (count, len(labels)))
+    return np.asarray(members @ values)
 
 
 def needs_buckets(units: int, columns: int) -> bool:

@@ -189,13 +189,13 @@ class LossTable:
         columns: Integers,
         summarise: Callable[[Blocks], Summary],
         tags: Array | None,
-        every_row: bool,
+        raw: bool,
     ) -> Summary:
         shared = self._order[columns], [self.names[j] for j in columns], self.measure.sign
 
         def task_for(span: slice) -> Callable[[Reader], Summary]:
             by_row = within(self.sampling.row_weights, span), within(tags, span)
-            return partial(Blocks(*shared, span.start, *by_row, every_row).summary, summarise)
+            return partial(Blocks(*shared, span.start, *by_row, raw).summary, summarise)
 
         return self._source.total(task_for)
 

@@ -79,9 +79,8 @@ def _products(game: _Game, blocks: Iterator[Units]) -> Floats:
     sums = np.zeros((5 + len(game.leaders), game.columns))
     for block in blocks:
         values, stakes = block.losses, game.stakes(block)
-        if (game.low, game.width) != (0, 1):
-            values = values - game.low
-            values /= game.width
+        values = values - game.low if game.low else values
+        values = values / game.width if game.width != 1 else values
         if stakes is None:
             stakes = np.ones(len(values))
         else:

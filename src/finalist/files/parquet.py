@@ -1,0 +1,165 @@
+"""A Parquet file that is read a block at a time, and is never in memory.
+
+PyArrow reads it, since it can go page by page. Polars holds several whole row groups at once.
+"""
+
+import math
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Self, cast
+
+import numpy as np
+import polars as pl
+
+from finalist.arrays import Integers, distinct_names
+from finalist.errors import InputError, point_out
+from finalist.files import limits
+from finalist.files.frames import is_parquet, sheet_of_frame
+from finalist.files.sheet import Sheet
+from finalist.files.summaries import closing_summaries
+from finalist.risk.source import Source, rows_in_a_block
+
+_FEWEST_CELLS, _FEWEST_ROWS = 10_000_000, 10_000  # a smaller file is read whole
+_MOST_THREADS = 4
+_PART_CELLS, _MOST_PARTS = 2**24, 16
+_BUFFER_BYTES = 2**16
+_HASHES_AT_ONCE = 2**24
+_SAMPLED_ROWS, _CLOSING_ROWS = 20_000, 100
+
+
+@dataclass(frozen=True)
+class RowGroups:
+    """Some of a file's row groups. It can be sent to another machine."""
+
+    path: Path
+    size: int
+    """Of the file, so that another of that name is not taken for it."""
+    groups: Sequence[int]
+    rows: range
+
+    def batches(self, names: Sequence[str], step: int | None = None) -> Iterator[tuple[range, Any]]:
+        """Arrow's record batches, each after its rows' positions in the file."""
+        if not self.path.is_file() or self.path.stat().st_size != self.size:
+            raise InputError(
+                f"{self.path} has changed, or is not the same file on every worker.",
+                "A cluster must see the file at this very path.",
+            )
+        rows, wanted = self.rows, list(dict.fromkeys(names))
+        with _opened(self.path) as file:
+            step = step or min(rows_in_a_block(len(wanted)), 2**18)
+            for batch in file.iter_batches(step, self.groups, wanted, use_threads=False):
+                if count := min(len(batch), len(rows)):
+                    yield rows[:count], batch.slice(0, count)
+                rows = rows[count:]
+
+
+@dataclass(frozen=True, eq=False)
+class StreamedFile:
+    name: str
+    columns: Sequence[str]
+    parts: Sequence[RowGroups]
+
+    @classmethod
+    def open(cls, path: Path, always: bool) -> Self | None:
+        """None unless it is a Parquet file, and is large or `always` wanted."""
+        if not path.is_file():
+            return None
+        with path.open("rb") as stream:
+            if not is_parquet(stream.read(8)):
+                return None
+        with _opened(path) as file:
+            columns, metadata = file.schema_arrow.names, file.metadata
+            sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+        rows = sum(sizes)
+        if not rows or not (
+            always or (rows * len(columns) > _FEWEST_CELLS and rows > _FEWEST_ROWS)
+        ):
+            return None
+        limits.check_shape(0, len(columns))
+        parts = _parts(path.resolve(), sizes, max(_PART_CELLS // len(columns), rows // _MOST_PARTS))
+        return cls(os.fspath(path), distinct_names(columns), parts)._without_summaries()
+
+    @property
+    def rows(self) -> int:
+        return self.parts[-1].rows.stop
+
+    @cached_property
+    def sample(self) -> Sheet:
+        """The first rows, by which the columns' roles are settled."""
+        step = min(rows_in_a_block(len(self.columns)), _SAMPLED_ROWS)
+        _, batch = next(self.parts[0].batches(self.columns, step))
+        return sheet_of_batch(batch, self.name)
+
+    def whole(self, names: Collection[str]) -> Sheet:
+        """Every row of a few columns."""
+        frame = pl.scan_parquet(self.parts[0].path, glob=False).select(_exactly(names))
+        return replace(sheet_of_frame(frame.head(self.rows).collect(), self.name), rows=self.rows)
+
+    def source(self, reader: Any, names: Sequence[str]) -> Source:
+        """`reader` takes one of the `parts`, and is then a Reader."""
+        readers = [partial(reader, part) for part in self.parts]
+        threads = min(os.cpu_count() or 1, _MOST_THREADS)
+        return Source(readers, [len(part.rows) for part in self.parts], names, threads)
+
+    def repeats(self, name: str, surely: bool) -> bool:
+        """Whether a column has some value twice, and is no constant.
+
+        Values are compared by their hashes, a share of them at a time so that memory is bounded.
+        Unless it must be known `surely`, one share will do.
+        """
+        shares = math.ceil(self.rows / _HASHES_AT_ONCE)
+        for share in range(shares if surely else 1):
+            hashes = (each[each % shares == share] for each in self._hashes(name))
+            ordered = np.concatenate(list(hashes))
+            ordered.sort()
+            if (ordered[1:] == ordered[:-1]).any():
+                return surely or bool(ordered[0] != ordered[-1])
+        return False
+
+    def _hashes(self, name: str) -> Iterator[Integers]:
+        for part in self.parts:
+            for _, batch in part.batches([name]):
+                yield pl.Series(batch.column(0)).hash().to_numpy()
+
+    def _without_summaries(self) -> Self:
+        """Only a label such as "Total" can show one, since the sums are not at hand."""
+        scan = pl.scan_parquet(self.parts[0].path, glob=False).select(pl.col(pl.String))
+        closing = sheet_of_frame(scan.tail(_CLOSING_ROWS).collect(), self.name)
+        if not closing.columns or not (count := closing_summaries(closing)):
+            return self
+        stop = self.rows - count
+        point_out(f"{self.name}: left out the summary from row {stop + 1} on.")
+        parts = [replace(p, rows=range(p.rows.start, min(p.rows.stop, stop))) for p in self.parts]
+        return replace(self, parts=[part for part in parts if part.rows])
+
+
+def sheet_of_batch(batch: Any, name: str = "") -> Sheet:
+    return sheet_of_frame(cast(pl.DataFrame, pl.from_arrow(batch)), name)
+
+
+def _exactly(names: Collection[str]) -> list[pl.Expr]:
+    """Polars takes a name such as ^a$ for a pattern."""
+    return [pl.col(f"^{pl.escape_regex(name)}$") for name in dict.fromkeys(names)]
+
+
+def _parts(path: Path, sizes: list[int], rows_in_each: int) -> list[RowGroups]:
+    starts, size = np.cumsum([0, *sizes]).tolist(), path.stat().st_size
+    filled = (group for group, rows in enumerate(sizes) if rows)
+    runs = (list(run) for _, run in groupby(filled, lambda group: starts[group] // rows_in_each))
+    return [RowGroups(path, size, run, range(starts[run[0]], starts[run[-1] + 1])) for run in runs]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    from pyarrow import ArrowException, parquet
+
+    try:
+        with parquet.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
+            yield file
+    except (ArrowException, OSError) as error:
+        raise InputError(f"{path}: The Parquet file is cut off or damaged.") from error
