@@ -129,9 +129,9 @@ def fit(
     from finalist.models.sparse.objective import Objective
     from finalist.models.sparse.penalties.penalty import Penalty
     from finalist.models.sparse.tuning import Tuning, fit_sparse
-    from finalist.report.as_json import as_json, fit_summary
-    from finalist.report.fit_report import FitReport
-    from finalist.report.fit_text import fit_text
+    from finalist.reports.as_json import as_json, fit_summary
+    from finalist.reports.fit_report import FitReport
+    from finalist.reports.fit_text import fit_text
 
     numbers = {"ridge": ridge, "l1_ratio": l1_ratio, "gamma": gamma, "max_size": max_size}
     flags = {"positive": non_negative or None, "orthonormalize": orthonormalize or None}

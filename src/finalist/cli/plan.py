@@ -53,8 +53,8 @@ def plan(
     finalist plan --margin 0.05 --vc-dimension 10
     finalist plan results.csv --scores
     """
-    from finalist.report.as_json import as_json
-    from finalist.report.plan_text import pilot_text, plan_text
+    from finalist.reports.as_json import as_json
+    from finalist.reports.plan_text import pilot_text, plan_text
     from finalist.selection import planning
 
     if file is not None:

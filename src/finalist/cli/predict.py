@@ -39,7 +39,7 @@ def predict(
     from finalist.files.roles import ColumnChoice
     from finalist.files.saved import load_fit
     from finalist.files.writing import as_csv, write_table
-    from finalist.report.as_json import as_json
+    from finalist.reports.as_json import as_json
 
     choice = ColumnChoice(id_column, ignore or (), only or ())
     table = predictions_for(load_fit(model), read_sheet(file), choice, offset or ())

@@ -62,8 +62,8 @@ def select(
         raise InputError("Only one thing can set the order.", "Drop `costs=` or `order_by=`.")
 
     from finalist.files.costs import read_costs
-    from finalist.report.as_json import as_json
-    from finalist.report.selection_text import selection_text
+    from finalist.reports.as_json import as_json
+    from finalist.reports.selection_text import selection_text
     from finalist.selection.select import select
 
     rule, table = options.tolerance_of(tolerance), read_results(file, context.params)

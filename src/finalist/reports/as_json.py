@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from finalist.report.fit_report import FitReport
+    from finalist.reports.fit_report import FitReport
 
 
 def as_json(result: Any) -> str:

@@ -6,9 +6,9 @@ import numpy as np
 
 from finalist.errors import printable
 from finalist.models.sparse.tuning import NO_FEATURES, UNPENALISED, SparseFit
-from finalist.report.figures import Figures, aligned, counted
-from finalist.report.fit_report import FitReport
-from finalist.report.selection_text import bound_sentence, guarantee_lines
+from finalist.reports.figures import Figures, aligned, counted
+from finalist.reports.fit_report import FitReport
+from finalist.reports.selection_text import bound_sentence, guarantee_lines
 from finalist.selection.result import Selection
 
 _OFTEN = 0.5

@@ -3,7 +3,7 @@
 import math
 
 from finalist.errors import printable
-from finalist.report.figures import Figures, aligned, counted
+from finalist.reports.figures import Figures, aligned, counted
 from finalist.risk.sampling import FEWEST_UNITS
 from finalist.selection.result import Candidate, Selection
 

@@ -1,7 +1,7 @@
 """Plans in plain sentences."""
 
 from finalist.errors import printable
-from finalist.report.figures import Figures, counted
+from finalist.reports.figures import Figures, counted
 from finalist.selection.planning import PilotPlan, Plan
 
 
