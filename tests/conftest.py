@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -63,3 +64,14 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program on PATH, or skip the test."""
+
+    def find(name):
+        stop = pytest.fail if os.environ.get("FINALIST_REQUIRE_PROGRAMS") else pytest.skip
+        return shutil.which(name) or stop(f"{name} is not installed")
+
+    return find

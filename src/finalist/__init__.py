@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from finalist.files.saved import load as load
     from finalist.files.saved import save as save
     from finalist.models.search import Search as Search
+    from finalist.reports.plots.candidates import plot_candidates as plot_candidates
+    from finalist.reports.plots.costs import plot_costs as plot_costs
+    from finalist.reports.plots.path import plot_cross_validation as plot_cross_validation
+    from finalist.reports.plots.path import plot_groups as plot_groups
+    from finalist.reports.plots.path import plot_path as plot_path
+    from finalist.reports.report import Report as Report
+    from finalist.reports.report import report as report
     from finalist.risk.evaluate import evaluate as evaluate
     from finalist.risk.losses import cost_matrix as cost_matrix
     from finalist.risk.losses import pinball as pinball
@@ -37,6 +44,7 @@ _HOMES = {
     "LossTable": "risk.table",
     "PredictorError": "errors",
     "Race": "selection.racing.outcome",
+    "Report": "reports.report",
     "Search": "models.search",
     "Selection": "selection.result",
     "confidence_set": "selection.confidence",
@@ -47,7 +55,13 @@ _HOMES = {
     "pinball": "risk.losses",
     "plan": "selection.planning",
     "plan_from_pilot": "selection.planning",
+    "plot_candidates": "reports.plots.candidates",
+    "plot_costs": "reports.plots.costs",
+    "plot_cross_validation": "reports.plots.path",
+    "plot_groups": "reports.plots.path",
+    "plot_path": "reports.plots.path",
     "race": "selection.racing.race",
+    "report": "reports.report",
     "save": "files.saved",
     "select": "selection.select",
 }

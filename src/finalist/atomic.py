@@ -1,9 +1,21 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and never over an input."""
 
 import os
 import shutil
 from pathlib import Path
 from uuid import uuid4
+
+from finalist.errors import InputError
+
+
+def check_destination(path: Path | None, *inputs: Path | None) -> None:
+    """Refuse, before any work is done, a place that cannot or must not be written."""
+    if path is None:
+        return
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        raise InputError(f"Cannot write {path}: it must be a file in a folder that exists.")
+    if path.is_file() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        raise InputError(f"{path} is an input, and would be overwritten.", "Choose another name.")
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:

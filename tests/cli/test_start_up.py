@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-HEAVY = {"numba", "sklearn", "matplotlib", "scipy.stats"}
+HEAVY = {"numba", "sklearn", "matplotlib", "jinja2", "scipy.stats"}
 
 
 def finalist(*arguments, flags=(), **environment):

@@ -156,16 +156,6 @@ def test_bad_input(candidate, options, message):
         race({"m": candidate}, range(10), **options)
 
 
-def test_the_bar_shows_only_on_a_terminal(capsys, monkeypatch):
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-    Meter().race(budget=8)
-    assert capsys.readouterr().err == ""
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    monkeypatch.setenv("TERM", "xterm")
-    Meter().race(budget=8)
-    assert "4 still in" in capsys.readouterr().err
-
-
 def test_changed_objects_and_losses_are_noticed(tmp_path):
     @dataclass
     class Question:

@@ -12,7 +12,6 @@ from finalist.cli.running import command
 from finalist.cli.select import select
 
 app = typer.Typer(
-    add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -36,7 +35,13 @@ def _overview(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Pick one model from a list, and say how far the pick can be trusted."""
+    """Pick one model from a list, and say how far the pick can be trusted.
+
+    \b
+    finalist select results.csv --scores
+    finalist fit data.csv --target y --report fit.html
+    finalist select --help
+    """
 
 
 def main() -> None:

@@ -4,10 +4,14 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
+from finalist.atomic import check_destination
 from finalist.cli import options
-from finalist.cli.running import NO_FINITE_RISK, check_destination, note
+from finalist.cli.reporting import Report, check_report, write_report
+from finalist.cli.running import NO_FINITE_RISK, note
+from finalist.errors import InputError
+from finalist.progress import working
 
 _SUBSAMPLES = 20
 
@@ -17,6 +21,7 @@ def _setting(text: str, *names: str, metavar: str | None = None) -> Any:
 
 
 def fit(
+    context: Context,
     file: options.File,
     target: Annotated[
         list[str], Option(metavar="COL", help="The column to predict, or several of numbers.")
@@ -107,6 +112,7 @@ def fit(
     categorical: options.Categorical = None,
     seed: options.Seed = 0,
     json: options.Json = False,
+    report: Report = None,
 ) -> None:
     """Fit a path of sparse linear models, and pick one from it.
 
@@ -114,8 +120,15 @@ def fit(
 
     \b
     finalist fit data.csv --target y --groups groups.csv --holdout 0.2 --save my.model
+    finalist fit data.csv --target y --tolerance 1se --report fit.html
     """
-    check_destination(save, file, groups, tree)
+    inputs = file, groups, tree
+    check_destination(save, *inputs)
+    check_report(report, inputs)
+    if save and report and save.resolve() == report.resolve():
+        raise InputError(
+            f"The report would overwrite the model, {save}.", "Give `report=` another name."
+        )
 
     from finalist.files import saved
     from finalist.files.features import TrainingFile
@@ -143,7 +156,8 @@ def fit(
         subsamples = _SUBSAMPLES if groups else 0
     margin = options.tolerance_of(tolerance)
     tuning = Tuning(None, cv, margin, loss, holdout, confidence, seed, duplicates, subsamples)
-    sheet = read_sheet(file)
+    with working(f"Reading {file.name}"):
+        sheet = read_sheet(file)
     training = TrainingFile(
         sheet,
         find_all(sheet, target) or [sheet.find("")],
@@ -152,7 +166,7 @@ def fit(
         ColumnChoice(id_column, ignore or (), only or (), categorical or ()),
     )
     fitted: saved.Fit
-    with sheet.locating(training.roles):
+    with working("Fitting"), sheet.locating(training.roles):
         X, norm = training.features(wanted, structure)
         sample, family_name = training.sample(X, family)
         if isinstance(norm, Penalty):
@@ -162,11 +176,12 @@ def fit(
             fitted = fit_expanded(sample, norm.recipe, objective, tuning)
         else:
             fitted = fit_kernels(sample, family_name, KernelSettings(norm, max_gap=max_gap), tuning)
-    report = FitReport.of(fitted, ", ".join(training.targets))
+    result = FitReport.of(fitted, ", ".join(training.targets))
     if save:
         saved.save(fitted, save)
         rows = " It holds training rows, as the kernels' landmarks." * (penalty == "kernels")
         note(f"Saved the model to {save}.{rows}")
-    print(as_json(fit_summary(report)) if json else fit_text(report))
-    if not math.isfinite(report.selection.estimate):
+    print(as_json(fit_summary(result)) if json else fit_text(result))
+    write_report(result, report, inputs, context)
+    if result.fit.selection and not math.isfinite(result.fit.selection.estimate):
         raise Exit(NO_FINITE_RISK)

@@ -6,9 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from finalist.atomic import check_destination
 from finalist.cli import options
-from finalist.cli.running import check_destination, note
+from finalist.cli.running import note
 from finalist.errors import InputError, printable
+from finalist.progress import working
 
 
 def predict(
@@ -42,7 +44,10 @@ def predict(
     from finalist.reports.as_json import as_json
 
     choice = ColumnChoice(id_column, ignore or (), only or ())
-    table = predictions_for(load_fit(model), read_sheet(file), choice, offset or ())
+    with working(f"Reading {file.name}"):
+        fitted, sheet = load_fit(model), read_sheet(file)
+    with working("Predicting"):
+        table = predictions_for(fitted, sheet, choice, offset or ())
     if out:
         write_table(table, out)
         note(f"Wrote {table.height:,} predictions to {out}.")

@@ -5,13 +5,12 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any, ParamSpec
 
 import typer
 
 from finalist.errors import ConvergenceWarning, DataWarning, InputError, printable
-from finalist.progress import listening
+from finalist.progress import listening, showing_progress
 
 Parameters = ParamSpec("Parameters")
 
@@ -29,7 +28,8 @@ def command(function: Callable[Parameters, None]) -> Callable[Parameters, None]:
             warnings.simplefilter("default", ConvergenceWarning)
             warnings.showwarning = _show_warning
             try:
-                function(*arguments, **options)
+                with showing_progress():
+                    function(*arguments, **options)
                 sys.stdout.flush()
                 return
             except InputError as error:
@@ -45,16 +45,6 @@ def command(function: Callable[Parameters, None]) -> Callable[Parameters, None]:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
-
-
-def check_destination(path: Path | None, *inputs: Path | None) -> None:
-    """Refuse, before any work is done, a place that cannot or must not be written."""
-    if path is None:
-        return
-    if path.is_dir() or not path.resolve().parent.is_dir():
-        raise InputError(f"Cannot write {path}: it must be a file in a folder that exists.")
-    if path.is_file() and any(each and each.exists() and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} is an input, and would be overwritten.", "Choose another name.")
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

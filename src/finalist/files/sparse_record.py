@@ -12,6 +12,7 @@ from finalist.models.sparse.encoding import Encoding
 from finalist.models.sparse.linear import LinearModel, ModelGroups
 from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.penalties.catalogue import PENALTIES
+from finalist.models.sparse.trace import Trace
 from finalist.models.sparse.tuning import HoldOut, SparseFit, Tuning
 from finalist.selection.result import Candidate, Selection
 
@@ -52,6 +53,8 @@ def to_record(fit: SparseFit) -> tuple[dict[str, Any], dict[str, Array]]:
     }
     if fit.stability is not None:
         arrays["stability"] = fit.stability
+    if fit.trace is not None:
+        arrays |= {f"path_{name}": values for name, values in fit.trace._asdict().items()}
     arrays = {name: np.ascontiguousarray(values) for name, values in arrays.items()}
     return record, arrays
 
@@ -82,6 +85,7 @@ def from_record(record: dict[str, Any], arrays: dict[str, Array]) -> SparseFit:
         )
     penalty = _PENALTIES[record["penalty"]](**settings)
     holdout = record["holdout"]
+    path = [arrays[f"path_{name}"] for name in Trace._fields if f"path_{name}" in arrays]
     return SparseFit(
         objective=Objective(**{**record["objective"], "penalty": penalty}),
         tuning=Tuning(**record["tuning"]),
@@ -93,6 +97,7 @@ def from_record(record: dict[str, Any], arrays: dict[str, Array]) -> SparseFit:
         holdout=holdout and HoldOut(_selection(holdout["selection"]), holdout["without_features"]),
         stability=arrays.get("stability"),
         exact=record.get("exact"),
+        trace=Trace(*path) if path else None,
     )
 
 

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import polars as pl
+import polars.selectors as cs
 
 from finalist.atomic import write_atomically
 from finalist.errors import InputError
@@ -15,6 +16,7 @@ _FORMULA = r"^\s*[=@]|^[\t\r]|^\s*[-+].*[^\d.eE+-]"
 
 def as_csv(frame: pl.DataFrame, separator: str = ",") -> str:
     """Text that would be a formula gets an apostrophe in front, so that it stays text."""
+    frame = frame.with_columns((cs.categorical() | cs.enum()).cast(pl.String))
     text = pl.col(pl.String)
     guarded = pl.when(text.str.contains(_FORMULA)).then("'" + text).otherwise(text).name.keep()
     header = pl.DataFrame({"name": frame.columns}).select(guarded).to_series()

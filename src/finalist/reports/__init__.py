@@ -1,1 +1,1 @@
-"""Results as terminal text and JSON."""
+"""Results as terminal text, JSON, plots and HTML pages."""

@@ -17,7 +17,8 @@ def as_json(result: Any) -> str:
 
 def fit_summary(report: "FitReport") -> dict[str, Any]:
     """The keys of a Selection speak of the hold-out if there is one, else of cross-validation."""
-    fit, selection, model = report.fit, report.selection, report.fit.model
+    fit, selection, model = report.fit, report.fit.selection, report.fit.model
+    assert selection is not None  # a command always picks its own α
     evidence, null = fit.holdout or (selection, selection.candidates[0].estimate)
     return {
         **asdict(evidence),

@@ -1,6 +1,7 @@
-"""How names and numbers are written in a terminal."""
+"""How names and numbers are written for people."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,10 +13,30 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def width_of(text: str) -> int:
+    """In a terminal's cells: two for a Chinese character, and none for an accent."""
+    if text.isascii():
+        return len(text)
+    spacing = (each for each in text if not unicodedata.combining(each))
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in spacing)
+
+
+def shortened(text: str, room: int) -> str:
+    """Cut out the middle, since names differ most at their ends."""
+    if width_of(text) <= room:
+        return text
+    cuts = (text[: (kept + 1) // 2] + "…" + text[len(text) - kept // 2 :] for kept in range(room))
+    return max((cut for cut in cuts if width_of(cut) <= room), key=len, default="…")
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """Columns flush right, but for the last, which holds names of any width."""
-    widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]) - 1)]
-    return ["  ".join([*map(str.rjust, row, widths), row[-1]]).rstrip() for row in rows]
+    widths = [max(width_of(row[column]) for row in rows) for column in range(len(rows[0]) - 1)]
+    return ["  ".join([*map(_padded, row, widths), row[-1]]).rstrip() for row in rows]
+
+
+def _padded(cell: str, width: int) -> str:
+    return " " * (width - width_of(cell)) + cell
 
 
 @dataclass(frozen=True)
@@ -42,6 +63,11 @@ class Figures:
 
     def difference(self, value: float) -> str:
         return f"{100 * value:.{self.digits}f} points" if self.percent else f"{value:.3g}"
+
+    def gap(self, value: float) -> str:
+        """As `difference`, but never rounded to nothing."""
+        tiny = self.percent and 100 * value < 10**-self.digits
+        return f"{100 * value:.1g} points" if tiny else self.difference(value)
 
     def tolerance(self, value: float | str) -> str:
         """As the user gave it."""

@@ -1,19 +1,18 @@
-"""What there is to say of a fit of any kind, for the text and the JSON alike."""
+"""What there is to say of a fit of any kind, for the text, the JSON and the page alike."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 from finalist.models.sparse.expansions.fitting import Curve, ExpandedFit
 from finalist.models.sparse.expansions.products import Products
 from finalist.models.sparse.kernels.fitting import KernelFit
 from finalist.models.sparse.tuning import SparseFit
-from finalist.selection.result import Selection
+
+Fitted: TypeAlias = SparseFit | KernelFit | ExpandedFit
 
 
 class FitReport(NamedTuple):
     fit: SparseFit
-    selection: Selection
-    """The fit's own choice of α."""
     target: str
     noun: str
     """What is kept or dropped."""
@@ -23,11 +22,16 @@ class FitReport(NamedTuple):
     centres: Mapping[str, float] | None = None
     """Of interactions: what is taken from a column before it is multiplied."""
 
+    @property
+    def signed(self) -> bool:
+        """Whether every group has just one coefficient."""
+        groups = self.fit.model.groups
+        return len(groups.names) == len(groups.features) and not self.fit.model.outputs
+
     @classmethod
-    def of(cls, fitted: SparseFit | KernelFit | ExpandedFit, target: str) -> Self:
+    def of(cls, fitted: Fitted, target: str = "the target") -> Self:
         fit = fitted if isinstance(fitted, SparseFit) else fitted.linear
-        assert fit.selection is not None
-        common = fit, fit.selection, target
+        common = fit, target
         if isinstance(fitted, KernelFit):
             return cls(*common, "kernel", kernel_weights=fitted.kernel_weights())
         if isinstance(fitted, ExpandedFit):

@@ -6,8 +6,9 @@ import numpy as np
 
 from finalist.errors import printable
 from finalist.models.sparse.tuning import NO_FEATURES, UNPENALISED, SparseFit
-from finalist.reports.figures import Figures, aligned, counted
+from finalist.reports.figures import Figures, counted
 from finalist.reports.fit_report import FitReport
+from finalist.reports.parts import Table
 from finalist.reports.selection_text import bound_sentence, guarantee_lines
 from finalist.selection.result import Selection
 
@@ -15,19 +16,27 @@ _OFTEN = 0.5
 
 
 def fit_text(report: FitReport) -> str:
-    fit, selection, kernel_weights = report.fit, report.selection, report.kernel_weights
-    evidence = fit.holdout.selection if fit.holdout else selection
+    fit = report.fit
+    evidence = fit.holdout.selection if fit.holdout else fit.selection
     paragraphs = [
-        [
-            *_summary(fit, report.target, report.noun),
-            *_cross_validation(fit, selection),
-            *_new_data(fit, selection),
-        ],
-        _stability(fit),
-        _coefficients(report) if kernel_weights is None else _kernels(kernel_weights),
-        guarantee_lines(evidence),
+        verdict(report),
+        *(table.lines() for table in (stability_table(fit), model_table(report)) if table),
+        *([guarantee_lines(evidence)] if evidence else []),
     ]
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+    return "\n\n".join("\n".join(lines) for lines in paragraphs)
+
+
+def verdict(report: FitReport) -> list[str]:
+    fit = report.fit
+    lines = _summary(fit, report.target, report.noun)
+    if fit.selection:
+        lines += _cross_validation(fit, fit.selection)
+    return lines + _new_data(fit)
+
+
+def model_table(report: FitReport) -> Table:
+    weights = report.kernel_weights
+    return _coefficients(report) if weights is None else _kernels(weights)
 
 
 def _summary(fit: SparseFit, target: str, noun: str) -> list[str]:
@@ -55,7 +64,7 @@ def _cross_validation(fit: SparseFit, selection: Selection) -> list[str]:
     figures, null = Figures.of(selection), selection.candidates[0].estimate
     lines = [
         f"Its cross-validated {selection.measure} is {figures.level(selection.estimate)}, "
-        f"against {figures.level(null)} with {_baseline(selection)}"
+        f"against {figures.level(null)} with {null_model(selection)}"
         f"{_saving(selection.estimate, null)}."
     ]
     if selection.pick != selection.best:
@@ -79,19 +88,20 @@ def _cross_validation(fit: SparseFit, selection: Selection) -> list[str]:
     return lines
 
 
-def _new_data(fit: SparseFit, path: Selection) -> list[str]:
+def _new_data(fit: SparseFit) -> list[str]:
     if fit.holdout is None:
         return ["For a bound on new data, keep some rows out of training: --holdout 0.2."]
     selection, null = fit.holdout
     figures = Figures.of(selection)
+    without = null_model(fit.selection) if fit.selection else "no penalised feature"
     return [
         f"On {counted(selection.rows, 'row')} held out, it is {figures.level(selection.estimate)}, "
-        f"against {figures.level(null)} with {_baseline(path)}{_saving(selection.estimate, null)}.",
+        f"against {figures.level(null)} with {without}{_saving(selection.estimate, null)}.",
         bound_sentence(selection, figures),
     ]
 
 
-def _baseline(path: Selection) -> str:
+def null_model(path: Selection) -> str:
     name = path.candidates[0].name
     return name if name == NO_FEATURES else f"only the {name}"
 
@@ -102,20 +112,20 @@ def _saving(loss: float, null: float) -> str:
     return f" ({abs(1 - loss / null):.0%} {'less' if loss < null else 'more'})"
 
 
-def _stability(fit: SparseFit) -> list[str]:
+def stability_table(fit: SparseFit) -> Table | None:
     """The groups kept, and any others that the subsamples often keep."""
     names, _, _, kept = fit.model.groups
     shares = fit.stability
     if shares is None or not len(shown := np.flatnonzero(kept | (shares >= _OFTEN))):
-        return []
+        return None
     rows = [["kept in", "group"]]
     for group in shown[np.argsort(-shares[shown], kind="stable")].tolist():
         name = printable(names[group]) + ("" if kept[group] else " (not in this model)")
         rows.append([f"{shares[group]:.0%}", name])
-    return [*aligned(rows), "How often each is kept when the fit is repeated on half of the rows."]
+    return Table(rows, ["How often each is kept when the fit is repeated on half of the rows."])
 
 
-def _coefficients(report: FitReport) -> list[str]:
+def _coefficients(report: FitReport) -> Table:
     """A feature that is in several groups stands under the first."""
     fit, model, curves = report.fit, report.fit.model, report.curves or {}
     headings = [printable(name) for name in model.outputs or ["coefficient"]]
@@ -138,18 +148,18 @@ def _coefficients(report: FitReport) -> list[str]:
         ]
         seen.update(coefs)
     scale = fit.objective.penalty.scale.name
-    lines = [*aligned(rows), f"In the columns' own units, at {scale} {fit.alpha:.4g}."]
+    lines = [f"In the columns' own units, at {scale} {fit.alpha:.4g}."]
     if curves:
         lines.append("A curve is shown by its height at each knot, and is level beyond the ends.")
     if report.centres:
         means = (f"{printable(name)} {mean:.5g}" for name, mean in report.centres.items())
         lines.append(f"In a product, each number is taken less its mean: {', '.join(means)}.")
-    return lines
+    return Table(rows, lines)
 
 
-def _kernels(weights: dict[str, float]) -> list[str]:
+def _kernels(weights: dict[str, float]) -> Table:
     ranked = sorted((name for name in weights if weights[name]), key=lambda name: -weights[name])
-    return aligned([["weight", "kernel"], *([f"{weights[n]:.3f}", printable(n)] for n in ranked)])
+    return Table([["weight", "kernel"], *([f"{weights[n]:.3f}", printable(n)] for n in ranked)])
 
 
 def _numbers(values: Any) -> list[str]:

@@ -29,14 +29,15 @@ def plan_text(plan: Plan) -> str:
     )
 
 
-def pilot_text(plan: PilotPlan, margin_given: bool) -> str:
+def pilot_text(plan: PilotPlan, margin_given: bool | None) -> str:
+    """`margin_given` is None where the caller cannot tell."""
     pair = f"{printable(plan.first)} and {printable(plan.second)}"
     gap = Figures(plan.pass_fail, 0).tolerance(float(f"{plan.gap:.3g}"))
     state = "already separate" if plan.separated else "do not separate"
     lines = [f"These {plan.rows:,} rows {state} the top two, {pair}."]
     if plan.rows_needed is None:
         lines.append("They tie exactly. Give --margin, the least difference that would matter.")
-    elif margin_given or not plan.separated:
+    elif margin_given is not False or not plan.separated:
         lines += [
             f"If they truly differ by {gap}, about {plan.rows_needed:,} rows ({plan.more_rows:,} "
             f"more) give an {plan.power:.0%} chance of showing it "
@@ -47,7 +48,7 @@ def pilot_text(plan: PilotPlan, margin_given: bool) -> str:
             lines.append(
                 f"The pilot has {counted(plan.units, 'independent unit')}; new rows need new ones."
             )
-        if not margin_given:
+        if margin_given is False:
             lines.append(
                 "That gap is the pilot's own, and the true one may be smaller; see --margin."
             )

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from finalist.arrays import Floats, Integers
 from finalist.bounds.arguments import checked_delta
+from finalist.display import Displayed
 from finalist.errors import InputError
 from finalist.risk.sampling import TOO_FEW_TO_RESAMPLE
 from finalist.risk.table import LossTable, checked_table
@@ -24,7 +25,7 @@ _MOST_CANDIDATES = 5000
 
 
 @dataclass(frozen=True)
-class ConfidenceSet:
+class ConfidenceSet(Displayed):
     """A set that holds every truly best candidate at once, with probability `confidence`."""
 
     members: tuple[str, ...]

@@ -10,6 +10,7 @@ from finalist import bounds
 from finalist.bounds.arguments import checked_count, checked_delta, checked_margin, fewest_rows
 from finalist.bounds.betting import bets_for
 from finalist.bounds.binomial import SCREENING_SHARE
+from finalist.display import Displayed
 from finalist.errors import InputError
 from finalist.risk.sampling import FEWEST_UNITS
 from finalist.risk.table import LossTable, checked_table
@@ -23,7 +24,7 @@ POWER = 0.8
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Displayed):
     """Independent rows needed, for losses in [0, 1]. A figure that does not apply is None."""
 
     margin: float
@@ -42,7 +43,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class PilotPlan:
+class PilotPlan(Displayed):
     """A forecast, not a guarantee: it takes the pilot's gap and spread for the true ones."""
 
     first: str

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from finalist.display import Displayed
+
 Guarantee = Literal["finite-sample", "asymptotic", "none"]
 
 
@@ -20,7 +22,21 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Comparison:
+    """The pick against a candidate that was named beforehand, such as the model in use."""
+
+    name: str
+    estimate: float
+    """That candidate's mean on these rows."""
+    lead: float
+    """How much better the pick is on these rows."""
+    least_lead: float | None
+    """On new data the pick is better by at least this. None where nothing is guaranteed."""
+    surely_better: bool
+
+
+@dataclass(frozen=True)
+class Selection(Displayed):
     """A pick and how far it can be trusted, in the user's units: a score stays a score.
 
     `bound`, `regret` and `contenders` each hold with probability `confidence`.
@@ -57,3 +73,4 @@ class Selection:
     """How `bound` was found."""
     frontier: tuple[str, ...] | None = None
     """Where there are costs: those that nothing as cheap beats on these rows, cheapest first."""
+    baseline: Comparison | None = None

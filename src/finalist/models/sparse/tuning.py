@@ -17,6 +17,8 @@ from finalist.models.sparse.objective import Objective
 from finalist.models.sparse.partition import Partition
 from finalist.models.sparse.sample import Sample
 from finalist.models.sparse.scoring import path_losses
+from finalist.models.sparse.trace import Trace
+from finalist.progress import tracked
 from finalist.risk.duplicates import Duplicates
 from finalist.risk.folds import Fold, out_of_fold_losses
 from finalist.risk.losses import Loss, LossLike, as_loss
@@ -75,6 +77,8 @@ class SparseFit:
     """For each group, the share of half-samples that keep it."""
     exact: bool | None = None
     """For a best subset, whether it is proved to be the best of its size."""
+    trace: Trace | None = None
+    """For plots. None if α was given, or the model was saved without it."""
 
     @property
     def encoding(self) -> Encoding:
@@ -122,7 +126,8 @@ def fit_sparse(
         earlier = grid > step if penalty.scale.empty > step else grid < step
         route = np.concatenate([route[:1], grid[earlier][1:], route[1:]])
 
-    solution = posed.solve(route).at(np.array([-1, 0]))
+    along_route = posed.solve(route)
+    solution = along_route.at(np.array([-1, 0]))
     point_out_infinities(fitter, splits.rows, posed, solution, route[[-1, 0]])
     holdout = None
     if held_out is not None:
@@ -142,6 +147,7 @@ def fit_sparse(
         holdout,
         _stability(fitter, np.append(route[:-1], step), splits.halves(tuning.subsamples, random)),
         None if solution.exact is None else bool(solution.exact[0]),
+        Trace.of(fitter, posed, along_route, selection.index) if selection else None,
     )
 
 
@@ -165,7 +171,7 @@ def _model(fitter: Fitter, solution: "Solution") -> LinearModel:
 
 def _stability(fitter: Fitter, route: Floats, halves: list[Integers]) -> Floats | None:
     kept, refusals = [], []
-    for rows in halves:
+    for rows in tracked(halves, "Refitting on subsamples"):
         try:
             kept.append(fitter.kept(fitter.on(rows).solve(route, " on a subsample"))[-1])
         except InputError as error:  # half of the rows may lack a class
