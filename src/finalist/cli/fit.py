@@ -181,7 +181,7 @@ def fit(
         saved.save(fitted, save)
         rows = " It holds training rows, as the kernels' landmarks." * (penalty == "kernels")
         note(f"Saved the model to {save}.{rows}")
-    print(as_json(fit_summary(result)) if json else fit_text(result))
     write_report(result, report, inputs, context)
+    print(as_json(fit_summary(result)) if json else fit_text(result))
     if result.fit.selection and not math.isfinite(result.fit.selection.estimate):
         raise Exit(NO_FINITE_RISK)

@@ -56,8 +56,8 @@ def _cross_validation(report: FitReport, selection: Selection) -> list[Block]:
 
 def _path(report: FitReport) -> Plot:
     caption = (
-        f"One line for each of the largest {report.noun}s, fitted on all training rows. "
-        f"Grey ones are not in the pick. {_size(report)}"
+        f"One line for each of the largest {report.noun}s, fitted on all training rows, "
+        f"as far as the pick or a little past it. Grey ones are not in the pick. {_size(report)}"
     )
     return Plot(partial(plot_path, report), caption)
 
@@ -73,4 +73,8 @@ def _kept(report: FitReport) -> list[Block]:
 
 def _size(report: FitReport) -> str:
     scaled = "Each coefficient is multiplied by its feature's standard deviation"
-    return f"{scaled}." if report.signed else f"{scaled}; a {report.noun}'s size is their norm."
+    if report.signed:
+        return f"{scaled}."
+    features = report.fit.model.groups.features.tolist()
+    shared = " A shared feature counts in each." * (len(set(features)) < len(features))
+    return f"{scaled}; a {report.noun}'s size is their norm.{shared}"

@@ -71,7 +71,7 @@ def tolerance_caption(selection: Selection) -> list[str]:
     if selection.tolerance == "1se":
         return ["The tolerance is each candidate's own standard error, so no one band shows it."]
     width = Figures.of(selection).tolerance(selection.tolerance)
-    band = f"The band is the tolerance of {width}: the pick is the first of the list inside it."
+    band = f"The band is the tolerance of {width}: the pick is the most preferred inside it."
     return [band] if selection.tolerance else []
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from finalist.solver.problem import Solution
 
 _STRIDE = 4
+_BEYOND = 16  # steps past the pick; the crowded end of a path costs most
 _TIGHTEST_GAP = 1e-4  # no plot shows more
 _MOST_GROUPS = 200
 
@@ -32,7 +33,8 @@ class Trace(NamedTuple):
         """`route` is the final fit, in the user's units, which ends at the candidate `pick`."""
         steps, (_, spreads, factors) = posed.default_steps, posed.scaling
         if posed.objective.penalty.convex:
-            points = np.unique([*range(0, len(steps), _STRIDE), len(steps) - 1, pick])
+            last = min(pick + _BEYOND, len(steps) - 1)
+            points = np.unique([*range(0, last, _STRIDE), last, pick])
             gap = max(posed.objective.max_gap, _TIGHTEST_GAP)
             # Not `posed.solve`, which warns: a stall here is no news about the model.
             sketch = posed.method.solve(posed.problem, steps[points], gap)
@@ -40,7 +42,7 @@ class Trace(NamedTuple):
             groups = _in_use(fitter, sketch, final)
             sizes = _sizes(fitter, sketch, spreads * factors, groups)
             sizes[points == pick] = _sizes(fitter, final, spreads, groups)
-        else:  # the route passed through every earlier candidate, and the later ones cost most
+        else:  # the route passed through every earlier candidate, so those come free
             points, groups = np.arange(pick + 1), _in_use(fitter, route)
             sizes = _sizes(fitter, route, spreads, groups)[points]
         at_pick, at_most = np.abs(sizes[points == pick][0]), np.abs(sizes).max(axis=0)

@@ -91,9 +91,11 @@ def name_rows(ax: Axes, names: Sequence[str]) -> list[Text]:
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x", color=FAINT, linewidth=0.5)
     if is_narrow(inches):
+        across = ax.get_yaxis_transform()
         ax.set(ylim=(len(names) - 0.6, -0.9), yticks=[])
+        ax.hlines(range(len(names)), 0, 1, FAINT, linewidth=0.5, transform=across, zorder=0.5)
         texts = [
-            ax.text(0, row - 0.25, label, transform=ax.get_yaxis_transform(), in_layout=False)
+            ax.text(0, row - 0.25, label, transform=across, in_layout=False)
             for row, label in enumerate(labels_for(names, inches - 0.3))
         ]
     else:
@@ -118,7 +120,7 @@ def logarithmic_x(ax: Axes, ratio: float) -> None:
 
 def key_above(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
     columns = 2 if is_narrow(inches_across(ax)) else 3 if len(entries) > 5 else 5
-    _key(ax, entries, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0.2)
+    _key(ax, entries, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0.6)
 
 
 def key_below(ax: Axes, lines: Sequence[Artist], names: Sequence[str]) -> None:
@@ -132,8 +134,8 @@ def key_below(ax: Axes, lines: Sequence[Artist], names: Sequence[str]) -> None:
 def _key(ax: Axes, entries: Sequence[tuple[Artist, str]], **place: Any) -> None:
     # Matplotlib drops a label that starts with an underscore, so the labels go in afterwards.
     handles, blanks = [handle for handle, _ in entries], [" "] * len(entries)
-    spacing = {"handlelength": 1.2, "handletextpad": 0.4, "columnspacing": 1.1, "borderpad": 0}
-    key = ax.legend(handles, blanks, frameon=False, fontsize=FONT, **spacing, **place)
+    place |= {"handlelength": 1.2, "handletextpad": 0.4, "columnspacing": 1.1, "borderpad": 0}
+    key = ax.legend(handles, blanks, frameon=False, fontsize=FONT, **place)
     for text, (_, label) in zip(key.get_texts(), entries, strict=True):
         text.set_text(label)
         literal(text)

@@ -14,9 +14,9 @@ from finalist.reports.plots.scores import draw_scores, roles_of
 from finalist.reports.results import selection_of
 from finalist.selection.result import Candidate, Selection
 
-_MOST_LABELS = 14
+_MOST_LABELS = 10
 _WIDE_RATIO = 20
-_GAP = 6  # points between a dot and its name
+_GAP = 5  # points between a dot and its name
 
 
 def plot_costs(result: Any, ax: Axes | None = None, *, width: float = canvas.DESK) -> Axes:
@@ -82,5 +82,5 @@ def _places(dot: Any, label: str) -> list[tuple[Bbox, str]]:
     return [
         (Bbox.from_bounds(dot[0] + left, dot[1] + rise - height / 2, width, height), side)
         for left, side in ((-width - _GAP, "right"), (_GAP, "left"))
-        for rise in (0, height, -height)
+        for rise in (0.8 * height, -0.8 * height, 0)
     ]

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, StrMethodFormatter
 
 from finalist.arrays import Floats
 from finalist.reports.plots import canvas
@@ -58,11 +58,12 @@ def draw_scores(
         points = (scores, others) if along == "x" else (others, scores)
         return ax.plot(*points, rasterized=len(scores) > _MOST_VECTORS, **style)[0]
 
-    entries = []
+    entries, arrows = [], []
     for role in (OTHER, CONTENDER, BASELINE, PICK):
         members = np.array([role_of[each.name] is role for each in shown])
         crowded = many and role in (OTHER, CONTENDER)
-        rows = [row for row in np.flatnonzero(members & ~beyond) if shown[row].interval]
+        inside = members & ~beyond
+        rows = [row for row in np.flatnonzero(inside).tolist() if shown[row].interval]
         if intervals and rows:  # one broken line, since thousands of lines are slow
             ends = np.clip([[*(shown[row].interval or ()), np.nan] for row in rows], low, high)
             stroke = {"linewidth": 1, "alpha": 0.3} if crowded else {"linewidth": 1.6}
@@ -70,16 +71,13 @@ def draw_scores(
         size = role.size / 1.7 if crowded else role.size
         dots = {"color": role.colour, "markersize": size, "linestyle": "", "zorder": 3}
         if members.any():
-            inside = members & ~beyond
             drawn = plot(estimates[inside], places[inside], marker=role.marker, **dots)
             entries.append((drawn, role.label))
         if (outside := members & beyond).any():
             arrow = {"x": "><", "y": "^v"}[along][selection.higher_is_better]
             edges = np.clip(estimates[outside], low, high)
-            drawn = plot(edges, places[outside], marker=arrow, clip_on=False, **dots)
-            band = [entry for entry in band if entry[1] != "off the scale"]
-            band.append((drawn, "off the scale"))
-    canvas.key_above(ax, entries[::-1] + band)
+            arrows.append(plot(edges, places[outside], marker=arrow, clip_on=False, **dots))
+    canvas.key_above(ax, entries[::-1] + band + [(each, "off the scale") for each in arrows[:1]])
 
 
 def _limits(
@@ -99,7 +97,7 @@ def _limits(
     near = finite & (losses - best <= reach)
     values = np.append(losses[near], ends[near] if intervals else [])
     values = sign * values[(np.abs(values) < _LARGEST) & (np.abs(values - best) <= 2 * reach)]
-    margin = 0.05 * np.ptp(values) or 0.05 * abs(best) or 0.05
+    margin = (0.04 if intervals else 0.09) * np.ptp(values) or 0.05 * abs(best) or 0.05
     margin = max(margin, 1e-12 * abs(best))
     return float(values.min() - margin), float(values.max() + margin)
 
@@ -112,12 +110,16 @@ def _score_axis(
     narrow = along == "x" and canvas.is_narrow(canvas.inches_across(ax))
     axis.set_major_locator(MaxNLocator(4 if narrow else 6, steps=[1, 2, 5, 10]))
     plain = StrMethodFormatter("{x:,.8g}")
-    axis.set_major_formatter(PercentFormatter(1) if selection.pass_fail else plain)
+    axis.set_major_formatter(FuncFormatter(_percentage) if selection.pass_fail else plain)
     ax.grid(axis=along, color=canvas.FAINT, linewidth=0.5)
     direction = "higher" if selection.higher_is_better else "lower"
     canvas.title_axis(axis, f"{selection.measure} ({direction} is better)")
     if not np.isfinite(selection.estimate):
         axis.set_ticks([])
+
+
+def _percentage(share: float, _: int) -> str:
+    return f"{100 * share:.8g}%" if -1e-9 < share < 1 + 1e-9 else ""
 
 
 def _band(ax: Axes, along: Literal["x", "y"], selection: Selection) -> list[tuple[Artist, str]]:
