@@ -14,5 +14,5 @@ with TemporaryDirectory() as folder:
     digits = pl.read_csv(Path(folder) / "digits_predictions.csv")
 
 table = finalist.LossTable.from_predictions(digits["digit"], digits.drop("digit"), loss="zero-one")
-ax = finalist.plot_candidates(finalist.select(table, tolerance=0.01), width=7)
+ax = finalist.plot_candidates(finalist.select(table, tolerance=0.015), width=7)
 ax.figure.savefig(sys.argv[1], dpi=110)

@@ -81,13 +81,13 @@ def test_the_lasso_path_is_that_of_fit_path_and_passes_through_the_model():
 
 
 def test_a_groups_size_is_the_norm_of_its_standardised_coefficients():
-    model = SparseRegressor(GroupL2({"pair": ["b", "a"]}, ungrouped="keep")).fit(X, Y)
+    model = SparseRegressor(GroupL2({"pair": ["c", "a"]}, ungrouped="keep")).fit(X, Y)
     ax, scaled = finalist.plot_groups(model), model.coef_ * SPREADS
     assert [label.get_text() for label in names_in(ax)] == sorted(
         model.groups_, key=lambda name: -9 if name == "pair" else -abs(scaled[list(X).index(name)])
     )
     widths = [bar.get_width() for bar in ax.patches[:2]]
-    assert widths == pytest.approx([np.hypot(*scaled[:2]), abs(scaled[2])])
+    assert widths == pytest.approx([np.hypot(scaled[0], scaled[2]), scaled[1]])
 
 
 def test_the_path_of_best_subsets_ends_at_the_pick():

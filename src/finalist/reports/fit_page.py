@@ -77,4 +77,4 @@ def _size(report: FitReport) -> str:
         return f"{scaled}."
     features = report.fit.model.groups.features.tolist()
     shared = " A shared feature counts in each." * (len(set(features)) < len(features))
-    return f"{scaled}; a {report.noun}'s size is their norm.{shared}"
+    return f"{scaled}. Where a {report.noun} has several, its size is their norm.{shared}"

@@ -26,7 +26,7 @@ class Trace(NamedTuple):
     """Those in use at any point, or the largest of them. The pick's come first, by size."""
     sizes: Floats
     """Points × `groups`: the norm of a group's coefficients, each times its feature's spread.
-    Where every group has one coefficient, it keeps its sign."""
+    A lone coefficient keeps its sign."""
 
     @classmethod
     def of(cls, fitter: Fitter, posed: Posed, route: "Solution", pick: int) -> Self:
@@ -60,7 +60,6 @@ def _sizes(fitter: Fitter, solution: "Solution", scales: Floats, groups: Integer
     column_of[solution.features] = np.arange(len(solution.features))
     scaled = np.pad(solution.coefs * scales[solution.features, None], [(0, 0), (0, 1), (0, 0)])
     by_feature = scaled[..., 0] if scaled.shape[2] == 1 else np.hypot.reduce(scaled, axis=2)
-    sizes = by_feature[:, column_of[fitter.features[entries]]]
-    if len(fitter.features) > len(fitter.starts) - 1 and len(groups):
-        sizes = np.hypot.reduceat(np.abs(sizes), edges[:-1], axis=1)
+    by_entry = by_feature[:, column_of[fitter.features[entries]]]
+    sizes = np.hypot.reduceat(by_entry, edges[:-1], axis=1)  # a lone entry comes through as it is
     return np.where(fitter.kept(solution)[:, groups], sizes, 0.0)
