@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 from dataclasses import asdict
 
 import dask.array as da
@@ -10,11 +11,14 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 from sklearn.linear_model import LogisticRegression
 
 from finalist import DataWarning, InputError, LossTable, evaluate, select
+from finalist.cli.cluster import on_cluster
 from finalist.errors import point_out
+from finalist.files.decoding import Decoding
+from finalist.files.parquet import StreamedFile
 from finalist.models.sparse import L1, GroupL2, SparseClassifier, SparseRegressor, fit_path
 from finalist.risk.folds import out_of_fold_losses
 from tests.conftest import assert_alike
@@ -142,3 +146,38 @@ def test_other_fits_load_a_dask_array(client, random):
     X = random.normal(size=(60, 80))
     found, expected = (fit_path(each, X[:, 0], L1()) for each in (da.from_array(X, 25), X))
     assert found.coefs == pytest.approx(expected.coefs, abs=1e-5)
+
+
+def test_the_commands_take_a_scheduler(client, run_json, random, tmp_path, monkeypatch):
+    monkeypatch.setattr("finalist.files.parquet._PART_CELLS", 0)
+    frame, file = pd.DataFrame(random.random((ROWS, 4)), columns=[*"abcy"]), tmp_path / "t.parquet"
+    frame.assign(y=(frame.a + frame.y) / 2).to_parquet(file, row_group_size=3000)
+    for arguments in ("select", file, "--scores", "--range", 0, 1), ("fit", file, "--target", "y"):
+        with get_task_stream(client) as tasks:
+            found = run_json(*arguments, "--scheduler", client.scheduler.address)
+        expected = run_json(*arguments)
+        assert len({task["worker"] for task in tasks.data}) == 2
+        assert_alike(
+            *([each["pick"], each["estimate"], each["bound"]] for each in (found, expected))
+        )
+
+
+def test_a_streamed_file_survives_a_lost_worker(client, random, tmp_path, monkeypatch):
+    monkeypatch.setattr("finalist.files.parquet._PART_CELLS", 0)
+    frame, path = pd.DataFrame(random.random((ROWS, 3)), columns=[*"abc"]), tmp_path / "t.parquet"
+    frame.to_parquet(path, row_group_size=3000)
+    file, passing = StreamedFile.open(path, always=True), killer(tmp_path / "lost")
+    read = Decoding(file.columns, ()).blocks
+    with on_cluster(client.scheduler.address):
+        source = file.source(lambda part, columns: passing(read(part, columns)), file.columns)
+        assert_same_selection(LossTable(source), LossTable(frame))
+    assert (tmp_path / "lost").exists()
+
+
+def test_a_scheduler_that_does_not_answer(run, write, monkeypatch):
+    monkeypatch.setattr("finalist.cli.cluster._PATIENCE", 0.5)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        result = run("select", write({"a": [0, 1]}), "--scores", "--scheduler", address, status=2)
+    assert "No Dask scheduler answers" in result.stderr

@@ -8,9 +8,11 @@ from typer import Context, Exit, Option
 
 from finalist.cli import options
 from finalist.cli.cluster import Scheduler, on_cluster
+from finalist.cli.reporting import Report, check_report, write_report
 from finalist.cli.results import read_results
 from finalist.cli.running import NO_FINITE_RISK, NOT_SURELY_BETTER
 from finalist.errors import InputError
+from finalist.progress import working
 
 
 def select(
@@ -58,6 +60,7 @@ def select(
     scheduler: Scheduler = None,
     seed: options.Seed = 0,
     json: options.Json = False,
+    report: Report = None,
 ) -> None:
     """Pick one candidate from a table, and bound its risk.
 
@@ -71,18 +74,22 @@ def select(
     finalist select runs.csv --scores --model model --value score --order-by cost --tolerance 1se
     finalist select small.jsonl large.jsonl --scores --id task_id --value passed --missing worst
     finalist select harness_output/ --scores --task gsm8k --filter strict-match
+    finalist select results.parquet --scores --baseline production --report release.html
     """
     if costs and order_by:
         raise InputError("Only one thing can set the order.", "Drop `costs=` or `order_by=`.")
+    inputs = *files, costs
+    check_report(report, inputs)
 
     from finalist.files.costs import read_costs
-    from finalist.report.as_json import as_json
-    from finalist.report.selection_text import selection_text
+    from finalist.reports.as_json import as_json
+    from finalist.reports.selection_text import selection_text
     from finalist.selection.select import select
 
     rule = options.tolerance_of(tolerance)
-    with on_cluster(scheduler):
-        table = read_results(files, context.params)
+    with on_cluster(scheduler), working("Selecting"):
+        with working("Reading"):
+            table = read_results(files, context.params)
         selection = select(
             table.ordered_by(read_costs(costs)) if costs else table,
             tolerance=rule,
@@ -99,6 +106,7 @@ def select(
         order = "that of " + (
             "--columns" if only else "the file's " + ("lines" if model else "columns")
         )
+    write_report(selection, report, inputs, context, order=order)
     print(as_json(selection) if json else selection_text(selection, order))
     if not math.isfinite(selection.estimate):
         raise Exit(NO_FINITE_RISK)

@@ -10,11 +10,12 @@ from finalist.arrays import Floats, as_finite
 from finalist.errors import InputError, listing, point_out
 from finalist.files.groups import GroupsFile, read_groups
 from finalist.files.layout import RowColumns
+from finalist.files.parquet import StreamedFile
 from finalist.files.penalty_choice import PenaltyChoice
 from finalist.files.roles import ColumnChoice, find_all
 from finalist.files.sheet import Sheet
 from finalist.files.structure_choice import Expanded, StructureChoice
-from finalist.models.sparse.columns import Columns
+from finalist.models.sparse.columns import Columns, StreamedColumns
 from finalist.models.sparse.families import default_family, family_for
 from finalist.models.sparse.kernels.kernel import Kernels
 from finalist.models.sparse.penalties.penalty import Penalty
@@ -32,6 +33,8 @@ class TrainingFile:
     offsets: list[str]
     sampling: RowColumns
     choice: ColumnChoice
+    streamed: StreamedFile | None = None
+    """Where the sheet is only its sample."""
 
     @property
     def roles(self) -> dict[str, str]:
@@ -56,19 +59,23 @@ class TrainingFile:
                 point_out(f"Left out as in no group: {listing(loose)}.")
                 names = [name for name in names if name in grouped]
         independent = not (self.sampling.cluster or self.sampling.time)
-        if independent and (repeating := self.choice.repeating_ids(self.sheet, names)):
+        repeats = self.streamed.repeats if self.streamed else None
+        if independent and (repeating := self.choice.repeating_ids(self.sheet, names, repeats)):
             point_out(
                 f"Values repeat in {listing(repeating)}, yet each row is taken as independent. "
                 "If rows that share one are related, the losses shown are too low: use `clusters=`."
             )
         X = feature_columns(self.sheet, {name: name for name in names}, self._text)
-        return X, structure.penalty(wanted, names) if structure.given else wanted.penalty(
-            file, names
-        )
+        norm = structure.penalty(wanted, names) if structure.given else wanted.penalty(file, names)
+        if self.streamed:
+            X = _streamed_columns(self.streamed, X)
+        return X if isinstance(norm, Penalty) else X.loaded(), norm
 
     def sample(self, X: Columns, family: str | None) -> tuple[Sample, str]:
         """And its family, which unless given follows from the targets."""
         sheet, text, remedy = self.sheet, self._text, "Or use `categorical=`."
+        if self.streamed:
+            sheet = self.streamed.whole({*self.targets, *self.offsets, *self.roles.values()} - {""})
         targets = {
             name: sheet.labels(name) if name in text else sheet.values(name, remedy)
             for name in self.targets
@@ -86,6 +93,14 @@ class TrainingFile:
     @property
     def _text(self) -> set[str]:
         return set(find_all(self.sheet, self.choice.categorical))
+
+
+def _streamed_columns(file: StreamedFile, sample: Columns) -> Columns:
+    from finalist.files.decoding import Decoding
+
+    text = {name for position, name in enumerate(sample.names) if sample[position].dtype == object}
+    source = file.source(Decoding(sample.names, text).blocks, sample.names)
+    return StreamedColumns(sample.names, True, source, file.rows, sample.categorical)
 
 
 def _on_offer(file: GroupsFile, names: set[str], wanted: PenaltyChoice) -> GroupsFile:

@@ -106,7 +106,7 @@ class StreamedFile:
         threads = min(os.cpu_count() or 1, _MOST_THREADS)
         return Source(readers, [len(part.rows) for part in self.parts], names, threads)
 
-    def repeats(self, name: str, surely: bool) -> bool:
+    def repeats(self, name: str, surely: bool = False) -> bool:
         """Whether a column has some value twice, and is no constant.
 
         Values are compared by their hashes, a share of them at a time so that memory is bounded.

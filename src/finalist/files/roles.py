@@ -63,10 +63,15 @@ class ColumnChoice:
             )
         return kept
 
-    def repeating_ids(self, sheet: Sheet, used: Collection[str | None]) -> list[str]:
-        """Ids that are not in use, and stand on more than one row."""
-        ids = [name for name in self.ids(sheet) if name not in used]
-        return [name for name in ids if 1 < sheet.columns[name].cells.n_unique() < sheet.rows]
+    def repeating_ids(
+        self,
+        sheet: Sheet,
+        used: Collection[str | None],
+        repeats: Callable[[str], bool] | None = None,
+    ) -> list[str]:
+        """Ids that are not in use, and stand on more than one row. `repeats` sees past a sample."""
+        repeats = repeats or (lambda name: 1 < sheet.columns[name].cells.n_unique() < sheet.rows)
+        return [name for name in self.ids(sheet) if name not in used and repeats(name)]
 
     def ids(self, sheet: Sheet) -> list[str]:
         given = self.id and sheet.find(self.id)

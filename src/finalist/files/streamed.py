@@ -59,13 +59,9 @@ class StreamedResults:
         with sample.locating(self._roles):
             table = self._without_gaps(missing)
         if self.rows.cluster is None:
-            used = {
-                *self._names,
-                *self._roles.values(),
-                self.choice.id and sample.find(self.choice.id),
-            }
-            ids = (name for name in self.choice.ids(sample) if name not in used)
-            point_out_ids([name for name in ids if self.file.repeats(name, surely=False)])
+            declared = id_of_runs(sample, self._roles, self.choice)  # known not to repeat
+            used = {*self._names, *self._roles.values(), declared}
+            point_out_ids(self.choice.repeating_ids(sample, used, self.file.repeats))
         return table
 
     @cached_property

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from finalist.arrays import Array, Floats, Integers
 from finalist.bounds.arguments import checked_delta
+from finalist.display import Displayed
 from finalist.errors import InputError
 from finalist.risk.blocks import Blocks
 from finalist.risk.sampling import TOO_FEW_TO_RESAMPLE
@@ -26,7 +27,7 @@ _MOST_CANDIDATES = 5000
 
 
 @dataclass(frozen=True)
-class ConfidenceSet:
+class ConfidenceSet(Displayed):
     """A set that holds every truly best candidate at once, with probability `confidence`."""
 
     members: tuple[str, ...]

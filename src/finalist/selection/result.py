@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from finalist.display import Displayed
+
 Guarantee = Literal["finite-sample", "asymptotic", "none"]
 
 
@@ -34,7 +36,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Selection(Displayed):
     """A pick and how far it can be trusted, in the user's units: a score stays a score.
 
     `bound`, `regret` and `contenders` each hold with probability `confidence`.

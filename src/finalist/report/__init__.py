@@ -1,1 +1,0 @@
-"""Results as terminal text and JSON."""
