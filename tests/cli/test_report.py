@@ -44,6 +44,28 @@ def test_the_report_overwrites_no_input_and_no_model(run, table, tmp_path):
     assert (table.read_bytes(), model.exists()) == (before, False)
 
 
+def test_a_sheet_stands_for_its_workbook(run, tmp_path):
+    X, y = linear_data()
+    pl.DataFrame({"y": y, **X}).write_excel(book := tmp_path / "book.xlsx", worksheet="Data")
+    arguments, page = ("fit", f"{book}#Data", "--target", "y"), tmp_path / "fit.html"
+    for option in ("--report", "--save"):
+        assert "is an input" in run(*arguments, option, book, status=2).stderr
+    run(*arguments, "--report", page)
+    assert hashlib.sha256(book.read_bytes()).hexdigest() in page.read_text("utf-8")
+
+
+def test_select_reports_its_order_its_baseline_and_each_input(run, write, tmp_path):
+    scores = write({"old": [0, 1] * 200, "new": [1, 1] * 200})
+    costs = write({"model": ["old", "new"], "cost": [2, 1]}, "costs.csv")
+    given = "--scores", "--range", 0, 1, "--costs", costs, "--baseline", "old"
+    printed = run("select", scores, *given, "--report", tmp_path / "out.html").stdout
+    text = Read((tmp_path / "out.html").read_text("utf-8")).text
+    assert "surely better than the baseline, old" in printed
+    assert all(line in text for lines in printed.split("\n\n")[:2] for line in lines.splitlines())
+    assert all(hashlib.sha256(each.read_bytes()).hexdigest() in text for each in (scores, costs))
+    assert "--scores --range 0.0 1.0" in text
+
+
 @pytest.mark.parametrize("kind", [pl.String, pl.Categorical, pl.Enum(["=SUM(A1)", "模型"])])
 def test_formulas_stay_text_in_csv(kind):
     frame = pl.DataFrame({"=A1": pl.Series(["=SUM(A1)", "模型"], dtype=kind)})

@@ -40,7 +40,8 @@ def test_only_the_first_fit_compiles_and_only_what_it_needs(write, tmp_path, ran
     settings = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
     first, second = finalist(*arguments, **settings), finalist(*arguments, **settings)
     assert first.stderr.count("Compiling") == 1
-    assert len(list(tmp_path.rglob("*follow*.nbc"))) == 1
+    assert len(list(tmp_path.rglob("pivoting._solve*.nbc"))) == 1
+    assert not list(tmp_path.rglob("*follow*.nbc"))
     assert "data saved" in first.stdout
     assert "data saved" not in second.stdout
     assert "Compiling" not in second.stderr

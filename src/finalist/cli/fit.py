@@ -10,7 +10,7 @@ from finalist.atomic import check_destination
 from finalist.cli import options
 from finalist.cli.cluster import Scheduler, on_cluster
 from finalist.cli.reporting import Report, check_report, write_report
-from finalist.cli.running import NO_FINITE_RISK, note
+from finalist.cli.running import NO_FINITE_RISK, files_read, note
 from finalist.errors import InputError
 from finalist.progress import working
 
@@ -125,7 +125,7 @@ def fit(
     finalist fit data.csv --target y --tolerance 1se --report fit.html
     """
     inputs = file, groups, tree
-    check_destination(save, *inputs)
+    check_destination(save, *files_read(inputs))
     check_report(report, inputs)
     if save and report and save.resolve() == report.resolve():
         raise InputError(

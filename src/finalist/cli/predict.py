@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from finalist.atomic import check_destination
 from finalist.cli import options
-from finalist.cli.running import note
+from finalist.cli.running import files_read, note
 from finalist.errors import InputError, printable
 from finalist.progress import working
 
@@ -34,7 +34,7 @@ def predict(
     """
     if out and json:
         raise InputError("JSON is printed, not written to a file.", "Drop `out=` or `json=`.")
-    check_destination(out, model, file)
+    check_destination(out, *files_read([model, file]))
 
     from finalist.files.predictions import predictions_for
     from finalist.files.reading import read_sheet

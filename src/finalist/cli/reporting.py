@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 from finalist.atomic import check_destination
-from finalist.cli.running import note
+from finalist.cli.running import files_read, note
 from finalist.progress import tracked, working
 
 Report = Annotated[
@@ -22,9 +22,7 @@ _UNRECORDED = ("--report", "--json")  # they change where the result goes, and n
 def check_report(destination: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse a bad destination before the work is done."""
     if destination is not None:
-        from finalist.reports.provenance import files_in
-
-        check_destination(destination, *files_in(inputs))
+        check_destination(destination, *files_read(inputs))
 
 
 def write_report(
@@ -39,10 +37,10 @@ def write_report(
         return
     with working("Writing the report"):
         from finalist.reports.pages import page_of
-        from finalist.reports.provenance import Input, files_in, provenance
+        from finalist.reports.provenance import Input, provenance
         from finalist.reports.report import Report
 
-        files = files_in(inputs)
+        files = files_read(inputs)
         check_destination(destination, *files)
         hashed = [Input.of(file) for file in tracked(files, "Hashing the inputs")]
         origin = provenance(hashed, *_options_and_command(context))

@@ -3,8 +3,9 @@
 import re
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
+from pathlib import Path
 from typing import Any, ParamSpec
 
 import typer
@@ -46,6 +47,14 @@ def command(function: Callable[Parameters, None]) -> Callable[Parameters, None]:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def files_read(inputs: Iterable[Path | None]) -> list[Path]:
+    """The files behind a command's inputs, which may be folders or sheets of a workbook."""
+    from finalist.files.reading import split_worksheet
+    from finalist.reports.provenance import files_in
+
+    return files_in(split_worksheet(each)[0] for each in inputs if each)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
