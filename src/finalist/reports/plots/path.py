@@ -42,7 +42,7 @@ def plot_path(model: Any, ax: Axes | None = None, *, width: float = canvas.DESK)
     colours = dict(zip(leaders, _COLOURS, strict=False))
     key_rows = len(leaders) / (1 if canvas.is_narrow(width) else 2)
     ax = canvas.canvas(ax, width, 3.4 + 0.17 * key_rows)
-    steps, lines = _step_axis(ax, report), {}
+    steps, lines = _step_axis(ax, report, last=trace.points[-1]), {}
     for group, sizes in zip(trace.groups.tolist(), trace.sizes.T, strict=True):
         style = (_ALSO_KEPT, 0.9, 2) if kept[group] else (canvas.FAINT, 0.7, 1)
         colour, weight, layer = (colours[group], 1.7, 3) if group in colours else style
@@ -84,14 +84,14 @@ def _size_title(report: FitReport) -> str:
     return "standardised coefficient" if report.signed else f"standardised size of {report.noun}"
 
 
-def _step_axis(ax: Axes, report: FitReport) -> Floats:
+def _step_axis(ax: Axes, report: FitReport, last: int = -1) -> Floats:
     """Lay out the x axis with the sparsest model on the left, and return each model's place."""
     trace, name = report.fit.trace, report.fit.objective.penalty.scale.name
     if trace is None:
         canvas.title_axis(ax.xaxis, "place in the list (sparsest first)")
         return np.arange(len(_selection(report).candidates)) + 1.0
     if trace.steps[0] > trace.steps[-1]:
-        canvas.logarithmic_x(ax, trace.steps[0] / trace.steps[-1])
+        canvas.logarithmic_x(ax, trace.steps[0] / trace.steps[last])
         ax.xaxis.set_inverted(True)
         name += " (weaker penalties to the right)"
     else:
