@@ -22,7 +22,8 @@ def sheet_of_frame(
     frame: pl.DataFrame, path: str, place_of: Callable[[int], str] = _row_number
 ) -> Sheet:
     """Text that spells numbers is read as it would be in a CSV file."""
-    columns = {cells.name: _column(cells) for cells in frame.iter_columns()}
+    # Polars would take a name such as * or ^a$ for a pattern.
+    columns = {cells.name: _column(cells.alias("")) for cells in frame.iter_columns()}
     return Sheet(path, columns, frame.height, place_of)
 
 

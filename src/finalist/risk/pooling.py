@@ -60,7 +60,7 @@ def _sums_by(labels: Integers, count: int, values: Array, weights: Floats | None
     """In the order that the values lie in memory."""
     if values.strides[0] == values.itemsize and len(values) > 2 * count:
         columns = (column if weights is None else column * weights for column in values.T)
-        return np.array([np.bincount(labels, column, count) for column in columns]).T
+        return np.array([np.bincount(labels, column, count) for column in columns], float).T
     from scipy.sparse import csc_array
 
     weights = np.ones(len(labels)) if weights is None else weights
