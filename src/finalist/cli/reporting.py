@@ -3,13 +3,16 @@
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
 from finalist.atomic import check_destination
 from finalist.cli.running import note
 from finalist.progress import tracked, working
+
+if TYPE_CHECKING:
+    from finalist.reports.provenance import Input
 
 Report = Annotated[
     Path | None,
@@ -22,9 +25,7 @@ _UNRECORDED = ("--report", "--json")  # they change where the result goes, and n
 def check_report(destination: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse a bad destination before the work is done."""
     if destination is not None:
-        from finalist.reports.provenance import files_in
-
-        check_destination(destination, *files_in(inputs))
+        check_destination(destination, *_files_of(inputs))
 
 
 def write_report(
@@ -39,15 +40,29 @@ def write_report(
         return
     with working("Writing the report"):
         from finalist.reports.pages import page_of
-        from finalist.reports.provenance import Input, files_in, provenance
+        from finalist.reports.provenance import provenance
         from finalist.reports.report import Report
 
-        files = files_in(inputs)
+        files = _files_of(inputs)
         check_destination(destination, *files)
-        hashed = [Input.of(file) for file in tracked(files, "Hashing the inputs")]
+        hashed = list(map(_hashed, tracked(files, "Hashing the inputs")))
         origin = provenance(hashed, *_options_and_command(context))
         Report.of(page_of(result, **wording), origin).write(destination)
     note(f"Wrote the report to {destination}.")
+
+
+def _files_of(inputs: Iterable[Path | None]) -> list[Path]:
+    from finalist.files.reading import split_worksheet
+    from finalist.reports.provenance import files_in
+
+    return files_in(split_worksheet(path)[0] for path in inputs if path)
+
+
+def _hashed(file: Path) -> "Input":
+    from finalist.files.reading import STANDARD_INPUT, content_of
+    from finalist.reports.provenance import Input
+
+    return Input.of(file, content_of(file) if str(file) == STANDARD_INPUT else None)
 
 
 def _options_and_command(context: Context) -> tuple[dict[str, str], str]:
