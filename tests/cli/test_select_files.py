@@ -98,6 +98,16 @@ def test_files_that_do_not_go_together(second, options, message, run, write):
     assert message in run("select", first, write(second, "b.csv"), *options, status=2).stderr
 
 
+def test_a_target_named_like_an_id_is_no_id(run, write):
+    files = [write({"text": "pq", "class_id": [0, 1], "v": [0, 1]}, f"{n}.csv") for n in "ab"]
+    assert "Give --id" in run("select", *files, "--target", "class_id", status=2).stderr
+
+
+def test_a_footer_is_named_as_a_cause(run, write):
+    file = write("task,a,b\nx,1,0\ny,0,1\nSource: our runs\n")
+    assert "line 4, which has no results at all" in run("select", file, "--scores", status=2).stderr
+
+
 def test_a_file_given_twice(run, write):
     file = write({"id": "pq", "v": [1, 1]})
     assert "more than once" in run("select", file, file, "--scores", status=2).stderr

@@ -32,6 +32,7 @@ def table_in(path):
         CLEAN.replace(",1\n", ",TRUE\n").replace(",0\n", ",False\n"),
         CLEAN.replace("0.5", "50%").replace("0.071", "7.1 %").replace("-", "−"),
         CLEAN.replace("north", '"north"').rstrip(),
+        f"```csv\n{CLEAN}```\n",
     ],
 )
 def test_forms_of_one_table(content, write):

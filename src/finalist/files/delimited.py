@@ -67,7 +67,8 @@ class _Delimited:
         return f"line {next(islice(self.records(), record, None))[0]}"
 
     def grid(self) -> pl.DataFrame:
-        marked = codecs.BOM_UTF8 + self.content  # or Polars would take a header "x^2" for zlib
+        # Without a mark, Polars would take a header such as x^2 for the start of zlib data.
+        marked = codecs.BOM_UTF8 * self.content.startswith(b"x") + self.content
         try:
             return pl.read_csv(
                 marked, separator=self.separator, has_header=False, infer_schema=False

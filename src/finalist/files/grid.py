@@ -29,8 +29,11 @@ def sheet_of_grid(
     """`grid` starts at the header, and `place_of` counts its rows."""
     header = [(name or "").strip() for name in grid.row(0)]
     # One long series, since a call for each of 20,000 columns would cost more than their cells.
-    cells = pl.concat(grid.slice(1).get_columns(), rechunk=True).str.strip_chars().fill_null("")
-    filled = (cells != "").to_numpy().reshape(grid.width, grid.height - 1)
+    cells = pl.concat(grid.slice(1).get_columns(), rechunk=True)
+    del grid  # each step holds only the one before it
+    cells = cells.str.strip_chars()
+    cells = cells.fill_null("")
+    filled = (cells != "").to_numpy().reshape(len(header), -1)
     used = filled.any(axis=1) | (np.array(header) != "")
     kept = _rows_kept(np.asarray(filled.any(axis=0)), examples and used.sum() == 1)
     if not (used.all() and kept.all()):

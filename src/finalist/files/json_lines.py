@@ -22,8 +22,8 @@ _ONE_A_LINE = 'Give each row as one object on a line of its own: {"id": 1, "scor
 
 
 def is_json(text: str) -> bool:
-    """A fence or comment above it is allowed for, so that the error speaks of JSON."""
-    return re.match(r'\s*((//|#|```).*\n\s*)*\[?\s*\{\s*"', text) is not None
+    """A comment above it is allowed for, so that the error speaks of JSON."""
+    return re.match(r'\s*((//|#).*\n\s*)*\[?\s*\{\s*"', text) is not None
 
 
 def sheet_of_json(text: str, path: str) -> Sheet:

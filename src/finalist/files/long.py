@@ -41,7 +41,7 @@ def long_table(
     sheet, names, model_of = _candidates(sheet, model, choice)
     if sheet.rows == len(names) and values.target is None:
         raise needs_examples(sheet, "it has one line for each candidate")
-    id_name = id_column(sheet, choice, {model, *roles.values()} - {roles.get("time")})
+    id_name = id_column(sheet, choice, model, roles)
     with sheet.locating(roles):
         examples = Examples.by_id(sheet, id_name)
         remedy = "Check that the lines are about the same examples, and that `id=` names them."
@@ -53,10 +53,11 @@ def long_table(
     return runs.table(rows, missing, costs)
 
 
-def id_column(sheet: Sheet, choice: ColumnChoice, taken: set[str]) -> str:
-    """The declared one, or else the only one that varies."""
+def id_column(sheet: Sheet, choice: ColumnChoice, model: str, roles: dict[str, str]) -> str:
+    """The declared one, or else the only one that varies and has no role but that of time."""
     if choice.id is not None:
         return sheet.find(choice.id)
+    taken = {model, *roles.values()} - {roles.get("time")}
     varied = [
         n for n in choice.ids(sheet) if n not in taken and sheet.columns[n].cells.n_unique() > 1
     ]

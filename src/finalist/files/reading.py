@@ -120,6 +120,8 @@ def _sheet_of(content: bytes, path: str, worksheet: str | None, examples: bool) 
             raise InputError(f"This is {kind}.", remedy)
     problem = "It holds NUL or other bytes that are not text in UTF-8, UTF-16 or Windows-1252."
     text = _text_of(content, problem, f"{_SAVE} For text, choose UTF-8.")
+    if text.startswith("```"):  # copied from a chat or a README
+        text = re.sub(r"(?m)^```\w*$", "", text)
     return sheet_of_json(text, path) if is_json(text) else sheet_of_text(text, path, examples)
 
 

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
+import polars as pl
 
 from finalist.arrays import Flags, Floats, Integers
 from finalist.errors import CellError, listing, point_out
@@ -31,7 +32,8 @@ class Examples(NamedTuple):
     @classmethod
     def by_id(cls, sheet: Sheet, id_name: str) -> Self:
         """In the order of their ids, so that the order of the lines changes nothing."""
-        of_line = sheet.keys(id_name).rank("dense").to_numpy().astype(np.int64) - 1
+        ids = sheet.keys(id_name)
+        of_line = ids.cast(pl.Enum(ids.unique().sort())).to_physical().cast(pl.Int64).to_numpy()
         return cls(sheet, id_name, of_line, np.unique(of_line, return_index=True)[1])
 
     def check_agreement(self, names: Iterable[str], remedy: str) -> None:

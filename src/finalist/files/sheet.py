@@ -182,7 +182,9 @@ class Sheet:
         if not column.is_simple:
             remedy = "Use `ignore=`." if self.ignorable else "Give each value a row of its own."
             raise InputError(f"{name!r} holds {column.cells.dtype}, not numbers or text.", remedy)
-        return column.cells.cast(pl.String).fill_null("").str.normalize("NFC")
+        cells = column.cells.cast(pl.String).fill_null("")
+        is_ascii = cells.str.len_bytes().equals(cells.str.len_chars())
+        return cells if is_ascii else cells.str.normalize("NFC")
 
     def filled(self, name: str) -> pl.Series:
         """As `text`, but with no Python object for each cell."""

@@ -99,7 +99,7 @@ def one_file_each(
     if bare and choice.id is None:
         lines, id_name = lines.with_columns({_POSITION: _positions(sheets)}), _POSITION
     else:
-        id_name = id_column(lines, choice, {CANDIDATE})
+        id_name = id_column(lines, choice, CANDIDATE, rows.roles(lines, values.target))
     value = value or _value_column(lines, {*roles, id_name}, values, rows, choice)
     caveats = [_BY_POSITION] * (id_name == _POSITION)
     return lines, LongColumns(CANDIDATE, value, order_by, (), caveats), replace(choice, id=id_name)
