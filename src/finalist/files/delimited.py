@@ -29,8 +29,8 @@ def decoded(content: bytes) -> str | None:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def sheet_of_text(text: str, path: str, examples: bool) -> Sheet:
-    content = text.encode()
+def sheet_of_text(content: bytes, path: str, examples: bool) -> Sheet:
+    """`content` is UTF-8, with line feeds."""
     lines = content.count(b"\n")
     limits.check_cells(lines + max(content.count(each.encode()) for each in _SEPARATORS))
     csv.field_size_limit(2**31 - 1)

@@ -34,7 +34,7 @@ def sheet_of_grid(
     cells = cells.str.strip_chars()
     cells = cells.fill_null("")
     filled = (cells != "").to_numpy().reshape(len(header), -1)
-    used = filled.any(axis=1) | (np.array(header) != "")
+    used = filled.any(axis=1) | np.array([bool(name) for name in header])
     kept = _rows_kept(np.asarray(filled.any(axis=0)), examples and used.sum() == 1)
     if not (used.all() and kept.all()):
         cells = cells.filter(np.outer(used, kept).ravel())

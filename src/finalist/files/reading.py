@@ -122,7 +122,11 @@ def _sheet_of(content: bytes, path: str, worksheet: str | None, examples: bool) 
     text = _text_of(content, problem, f"{_SAVE} For text, choose UTF-8.")
     if text.startswith("```"):  # copied from a chat or a README
         text = re.sub(r"(?m)^```\w*$", "", text)
-    return sheet_of_json(text, path) if is_json(text) else sheet_of_text(text, path, examples)
+    if is_json(text):
+        return sheet_of_json(text, path)
+    content = text.encode()
+    del text  # one copy of a large file is enough
+    return sheet_of_text(content, path, examples)
 
 
 def _text_of(content: bytes, problem: str, remedy: str) -> str:
