@@ -1,6 +1,7 @@
 """Tables whose columns have types: Parquet and NumPy files."""
 
 import io
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -21,7 +22,8 @@ def sheet_of_frame(
     frame: pl.DataFrame, path: str, place_of: Callable[[int], str] = _row_number
 ) -> Sheet:
     """Text that spells numbers is read as it would be in a CSV file."""
-    columns = {cells.name: _column(cells) for cells in frame.iter_columns()}
+    # Polars would take a name such as * or ^a$ for a pattern.
+    columns = {cells.name: _column(cells.alias("")) for cells in frame.iter_columns()}
     return Sheet(path, columns, frame.height, place_of)
 
 
@@ -34,6 +36,10 @@ def _column(cells: pl.Series) -> Column:
     else:
         numbers = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
     return Column.of(cells, numbers)
+
+
+def is_parquet(content: bytes) -> bool:
+    return bool(re.match(rb"PAR1[\0-\x08\x0e-\x1f]", content))  # PAR1 alone is also a gene
 
 
 def sheet_of_parquet(content: bytes, path: str) -> Sheet:
