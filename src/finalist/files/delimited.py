@@ -29,8 +29,8 @@ def decoded(content: bytes) -> str | None:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def sheet_of_text(text: str, path: str, examples: bool) -> Sheet:
-    content = text.encode()
+def sheet_of_text(content: bytes, path: str, examples: bool) -> Sheet:
+    """`content` is UTF-8, with line feeds."""
     lines = content.count(b"\n")
     limits.check_cells(lines + max(content.count(each.encode()) for each in _SEPARATORS))
     csv.field_size_limit(2**31 - 1)
@@ -67,7 +67,8 @@ class _Delimited:
         return f"line {next(islice(self.records(), record, None))[0]}"
 
     def grid(self) -> pl.DataFrame:
-        marked = codecs.BOM_UTF8 + self.content  # or Polars would take a header "x^2" for zlib
+        # Without a mark, Polars would take a header such as x^2 for the start of zlib data.
+        marked = codecs.BOM_UTF8 * self.content.startswith(b"x") + self.content
         try:
             return pl.read_csv(
                 marked, separator=self.separator, has_header=False, infer_schema=False
