@@ -1,4 +1,5 @@
 import dataclasses
+import html
 
 import numpy as np
 import polars as pl
@@ -152,3 +153,19 @@ def test_the_positive_class(run, run_json, write):
     arguments = "select", write({"y": ["fraud", "ok"], "a": [0.9, 0.1]}), "--target", "y"
     assert "--positive" in run(*arguments, status=2).stderr
     assert run_json(*arguments, "--positive", "fraud")["estimate"] == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize(("baseline", "status"), [("old", 0), ("close", 1), ("new", 1)])
+def test_the_release_gate(baseline, status, run_json, write):
+    passes = {"old": 100, "close": 148, "new": 150}
+    file = write({name: [1] * count + [0] * (200 - count) for name, count in passes.items()})
+    found = run_json("select", file, "--scores", "--baseline", baseline, status=status)["baseline"]
+    assert found["lead"] == pytest.approx((150 - passes[baseline]) / 200)
+    assert found["surely_better"] == (status == 0)
+
+
+def test_a_plan_has_a_report(run, write, tmp_path):
+    page, pilot = tmp_path / "plan.html", write({"a": [1, 0, 1] * 20, "b": [1, 1, 1, 0] * 15})
+    for arguments in ("--margin", 0.02, "--candidates", 100), (pilot, "--scores"):
+        verdict = run("plan", *arguments, "--report", page).stdout.splitlines()[0]
+        assert verdict in html.unescape(page.read_text("utf-8"))

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from finalist.cli import options
+from finalist.cli.reporting import Report, check_report, write_report
 from finalist.cli.results import read_results
 from finalist.errors import InputError
 
@@ -50,6 +51,7 @@ def plan(
     only: options.Only = None,
     categorical: options.Categorical = None,
     json: options.Json = False,
+    report: Report = None,
 ) -> None:
     """Say how many rows a margin needs, or how many more would separate a pilot's top two.
 
@@ -62,6 +64,7 @@ def plan(
     from finalist.reports.plan_text import pilot_text, plan_text
     from finalist.selection import planning
 
+    check_report(report, files or ())
     if files:
         if (candidates, vc_dimension, risk) != (None, None, None):
             raise InputError(
@@ -69,6 +72,7 @@ def plan(
             )
         table = read_results(files, context.params)
         pilot = planning.plan_from_pilot(table, margin=margin, confidence=confidence)
+        write_report(pilot, report, files, context, margin_given=margin is not None)
         print(as_json(pilot) if json else pilot_text(pilot, margin is not None))
         return
     if margin is None:
@@ -78,4 +82,5 @@ def plan(
     result = planning.plan(
         margin, candidates=candidates, vc_dimension=vc_dimension, risk=risk, confidence=confidence
     )
+    write_report(result, report, (), context)
     print(as_json(result) if json else plan_text(result))

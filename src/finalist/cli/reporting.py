@@ -19,7 +19,7 @@ Report = Annotated[
     Option("--report", metavar="FILE.html", help="Also write a page with plots, to send on."),
 ]
 
-_UNRECORDED = ("--report", "--json")  # they change where the result goes, and not what it is
+_UNRECORDED = ("--report", "--json", "--scheduler")  # none of them changes the result
 
 
 def check_report(destination: Path | None, inputs: Iterable[Path | None]) -> None:
