@@ -181,3 +181,15 @@ def test_a_scheduler_that_does_not_answer(run, write, monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         result = run("select", write({"a": [0, 1]}), "--scores", "--scheduler", address, status=2)
     assert "No Dask scheduler answers" in result.stderr
+
+
+@pytest.mark.parametrize("method", ["disk", "p2p"])
+def test_a_merge_must_be_persisted(method, client, random):
+    frame = pd.DataFrame({"id": range(600), "y": random.integers(2, size=600)})
+    sides = dd.from_pandas(frame, 4), dd.from_pandas(frame.rename(columns={"y": "a"}), 3)
+    merged = sides[0].merge(sides[1], on="id", shuffle_method=method)
+    with pytest.raises(InputError, match="comes from a shuffle"):
+        LossTable.from_predictions(frame["y"].to_numpy(), merged[["a"]])
+    if method == "p2p":  # the other works on one machine only
+        merged = merged.persist()
+        assert select(LossTable.from_predictions(merged["y"], merged[["a"]])).estimate == 0

@@ -71,6 +71,8 @@ def row_count(X: Any) -> int:
     """Of a list, an array, a data frame or a mapping of columns."""
     if isinstance(X, Mapping) and X:
         return row_count(next(iter(X.values())))
+    if is_distributed(X) and hasattr(X, "iloc"):
+        raise InputError("This needs X in memory, not as a Dask frame.", "Call its compute method.")
     if isinstance(X, str) or not (getattr(X, "shape", None) or hasattr(X, "__len__")):
         raise InputError(f"X must be a list, an array or a data frame; got {type(X).__name__}.")
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)

@@ -1,6 +1,7 @@
 """A Parquet file that is streamed gives the result of the same file in memory."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -174,3 +175,46 @@ def test_a_missing_feature_is_placed(saved, run, stream, random):
         "fit", saved({f"x{j}": x for j, x in enumerate(X)}), "--target", "x0", status=2
     ).stderr
     assert "row 2778, column 'x7'" in said
+
+
+def test_text_that_marks_a_missing_answer(saved, both, random):
+    y = random.choice(["cat", "dog"], ROWS)
+    a, b = (np.where(random.random(ROWS) < rate, "owl", y) for rate in (0.1, 0.2))
+    a = np.where(np.arange(ROWS) % 5 == 0, "NA", a).tolist()
+    a[1] = "cat" + "s" * 5000
+    file = saved({"y": y, "a": a, "b": b})
+    assert both("select", file, "--target", "y", "--missing", "drop-rows")["pick"] == "a"
+
+
+def test_labels_coded_another_way_after_the_first_rows(saved, run, stream):
+    y = np.repeat([0, 1], ROWS // 2)
+    stream()
+    result = run("select", saved({"y": y, "a": 2 * y, "b": 0 * y}), "--target", "y", status=2)
+    assert "2 is not one of the target's labels" in result.stderr
+
+
+def test_a_column_is_judged_by_all_of_its_rows(saved, both, random):
+    y, early = random.choice(["cat", "dog"], ROWS), np.arange(ROWS) < 300
+    columns = {"y": y, "a": np.where(early, "refused", y), "b": ["cat"] * ROWS}
+    file = saved(columns | {"note": [None] * 2900 + ["odd"] * 100})
+    found = both("select", file, "--target", "y", "--missing", "drop-rows")
+    assert (found["pick"], found["rows"]) == ("a", ROWS)
+
+
+def test_a_count_that_starts_again_is_a_feature(saved, both, random):
+    time = np.arange(ROWS) % 500
+    file = saved({"t": time, "x": random.random(ROWS), "y": time + random.normal(size=ROWS)})
+    assert "t" in both("fit", file, "--target", "y")["groups"]
+
+
+@pytest.mark.parametrize(("last", "summary"), [("All", True), ("average", False)])
+def test_a_closing_word_is_checked_against_all_rows(last, summary, saved, both, random):
+    values, words = random.random(ROWS), ["average"] + ["good"] * (ROWS - 1)
+    file = saved({"grade": [*words, last], "a": [*values, values.sum() if summary else 0.5]})
+    assert both("select", file, "--losses")["rows"] == ROWS + 1 - summary
+
+
+def test_periods_are_times(tmp_path, both, random):
+    days = pd.period_range("2020-01-01", periods=ROWS, freq="D")
+    pd.DataFrame({"day": days, "a": random.random(ROWS)}).to_parquet(tmp_path / "t.parquet")
+    assert both("select", tmp_path / "t.parquet", "--losses", "--time", "day")["units"] == 55

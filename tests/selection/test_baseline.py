@@ -43,10 +43,10 @@ def test_nothing_is_sure_without_a_guarantee(random):
     assert (found.lead > 0.7, found.least_lead, found.surely_better) == (True, None, False)
 
 
-def test_an_infinite_baseline_is_beaten(random):
+def test_one_infinite_loss_does_not_pass_the_gate(random):
     table = LossTable({"old": [math.inf] + [0] * 199, "new": random.random(200)})
     found = select(table, baseline="old").baseline
-    assert (found.lead, found.surely_better) == (math.inf, True)
+    assert (found.lead, found.surely_better) == (math.inf, False)
 
 
 def test_an_unknown_baseline_is_refused():

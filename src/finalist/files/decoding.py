@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from pyarrow import types
 
 from finalist.arrays import Array, Flags, Integers, as_numbers
-from finalist.errors import among
+from finalist.errors import CellError, among
 from finalist.files.parquet import RowGroups, sheet_of_batch
+from finalist.files.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +57,21 @@ class Decoding:
             return numbers
         sheet = sheet_of_batch(batch.select([name]))
         if name in self.text:
-            return np.asarray(sheet.keys(name).to_numpy().astype(str))
+            return self._labels(sheet, name)
         return as_numbers(sheet.values(name, "If these are labels, use `categorical=`."), name)
+
+    def _labels(self, sheet: Sheet, name: str) -> Array:
+        keys = sheet.keys(name)
+        if self.labels:
+            for row in np.flatnonzero(sheet.missing(name, self.labels))[:1].tolist():
+                raise CellError(row, name, f"{keys[row]!r} marks a missing value.")
+            keys = keys.str.slice(0, self._longest)
+        return np.asarray(keys.to_numpy().astype(str))
+
+    @cached_property
+    def _longest(self) -> int:
+        """NumPy pads all text to the longest, and none this long can be a label in any case."""
+        return 3 * max(map(len, self.labels)) + 1
 
 
 def _plain_numbers(cells: Any) -> Array | None:

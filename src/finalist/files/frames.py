@@ -28,6 +28,8 @@ def sheet_of_frame(
 
 
 def _column(cells: pl.Series) -> Column:
+    if isinstance(cells.dtype, pl.BaseExtension):  # pandas' periods, for one
+        cells = cells.ext.storage()
     if cells.dtype == pl.String:
         cells = cells.str.strip_chars().fill_null("")
         numbers = read_numbers(cells)

@@ -5,7 +5,7 @@ PyArrow reads it, since it can go page by page. Polars holds several whole row g
 
 import math
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -20,8 +20,8 @@ from finalist.arrays import Integers, distinct_names
 from finalist.errors import InputError, point_out
 from finalist.files import limits
 from finalist.files.frames import is_parquet, sheet_of_frame
-from finalist.files.sheet import Sheet
-from finalist.files.summaries import closing_summaries
+from finalist.files.sheet import Column, Sheet
+from finalist.files.summaries import closing_summaries, is_summary_word
 from finalist.risk.source import Source, rows_in_a_block
 
 _FEWEST_CELLS, _FEWEST_ROWS = 10_000_000, 10_000  # a smaller file is read whole
@@ -29,7 +29,7 @@ _MOST_THREADS = 4
 _PART_CELLS, _MOST_PARTS = 2**24, 16
 _BUFFER_BYTES = 2**16
 _HASHES_AT_ONCE = 2**24
-_SAMPLED_ROWS, _CLOSING_ROWS = 20_000, 100
+_SAMPLED_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class StreamedFile:
 
     @classmethod
     def open(cls, path: Path, always: bool) -> Self | None:
-        """None unless it is a Parquet file, and is large or `always` wanted."""
+        """None unless it is a Parquet file of many rows, and is large or `always` wanted."""
         if not path.is_file():
             return None
         with path.open("rb") as stream:
@@ -76,9 +76,7 @@ class StreamedFile:
             columns, metadata = file.schema_arrow.names, file.metadata
             sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         rows = sum(sizes)
-        if not rows or not (
-            always or (rows * len(columns) > _FEWEST_CELLS and rows > _FEWEST_ROWS)
-        ):
+        if rows <= _FEWEST_ROWS or not (always or rows * len(columns) > _FEWEST_CELLS):
             return None
         limits.check_shape(0, len(columns))
         parts = _parts(path.resolve(), sizes, max(_PART_CELLS // len(columns), rows // _MOST_PARTS))
@@ -93,7 +91,7 @@ class StreamedFile:
         """The first rows, by which the columns' roles are settled."""
         step = min(rows_in_a_block(len(self.columns)), _SAMPLED_ROWS)
         _, batch = next(self.parts[0].batches(self.columns, step))
-        return sheet_of_batch(batch, self.name)
+        return replace(sheet_of_batch(batch, self.name), blocks_of=self._blocks_of)
 
     def whole(self, names: Collection[str]) -> Sheet:
         """Every row of a few columns."""
@@ -114,28 +112,57 @@ class StreamedFile:
         """
         shares = math.ceil(self.rows / _HASHES_AT_ONCE)
         for share in range(shares if surely else 1):
-            hashes = (each[each % shares == share] for each in self._hashes(name))
+            hashes = (each[each % shares == share] for each in self._hashes(name, surely))
             ordered = np.concatenate(list(hashes))
             ordered.sort()
             if (ordered[1:] == ordered[:-1]).any():
                 return surely or bool(ordered[0] != ordered[-1])
         return False
 
-    def _hashes(self, name: str) -> Iterator[Integers]:
+    def _blocks_of(self, name: str) -> Iterator[Sheet]:
         for part in self.parts:
-            for _, batch in part.batches([name]):
-                yield pl.Series(batch.column(0)).hash().to_numpy()
+            for rows, batch in part.batches([name]):
+                place_of = partial(_place, rows)
+                yield replace(sheet_of_batch(batch, self.name), place_of=place_of)
+
+    def _hashes(self, name: str, as_keys: bool) -> Iterator[Integers]:
+        for block in self._blocks_of(name):
+            with block.locating():
+                yield (block.keys(name) if as_keys else block.columns[name].cells).hash().to_numpy()
 
     def _without_summaries(self) -> Self:
-        """Only a label such as "Total" can show one, since the sums are not at hand."""
+        """Checking one takes a pass, so only a word such as "Total" in the last row prompts it."""
         scan = pl.scan_parquet(self.parts[0].path, glob=False).select(pl.col(pl.String))
-        closing = sheet_of_frame(scan.tail(_CLOSING_ROWS).collect(), self.name)
-        if not closing.columns or not (count := closing_summaries(closing)):
+        words = [cell for row in scan.tail(1).collect().rows() for cell in row if cell]
+        if not any(map(is_summary_word, words)):
+            return self
+        sheet = Sheet(self.name, cast(dict[str, Column], _OnDemand(self)), self.rows, str)
+        if not (count := closing_summaries(sheet)):
             return self
         stop = self.rows - count
         point_out(f"{self.name}: left out the summary from row {stop + 1} on.")
         parts = [replace(p, rows=range(p.rows.start, min(p.rows.stop, stop))) for p in self.parts]
         return replace(self, parts=[part for part in parts if part.rows])
+
+
+@dataclass(frozen=True)
+class _OnDemand(Mapping[str, Column]):
+    """A file's columns, each read when it is asked for."""
+
+    file: StreamedFile
+
+    def __getitem__(self, name: str) -> Column:
+        return self.file.whole([name]).columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.file.columns)
+
+    def __len__(self) -> int:
+        return len(self.file.columns)
+
+
+def _place(rows: range, row: int) -> str:
+    return f"row {rows[row] + 1}"
 
 
 def sheet_of_batch(batch: Any, name: str = "") -> Sheet:

@@ -57,14 +57,14 @@ class Results:
     def _streamed(self, paths: Sequence[Path]) -> LossTable | None:
         wide = len(paths) == 1 and not (self.model or self.value or self.order_by)
         file = wide and self.logs == LogChoice() and StreamedFile.open(paths[0], self.on_a_cluster)
-        if file:
+        if file and not harness.is_log(file.sample):
             from finalist.files.streamed import StreamedResults
 
             results = StreamedResults(file, self.values, self.rows, self.choice)
             if not results.has_repeated_runs():
                 return results.table(self.missing)
         if self.on_a_cluster:
-            point_out("Only a Parquet file with a row for each example is read on the cluster.")
+            point_out("The cluster is not used: it reads only large, wide Parquet files.")
         return None
 
     def _from_tables(self, files: dict[str, Sheet]) -> LossTable:

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from finalist.arrays import Floats
 from finalist.errors import InputError, listing, point_out
 from finalist.files.sheet import Sheet, find_name, is_id_name
 
@@ -95,11 +96,27 @@ def _is_counter(sheet: Sheet, name: str) -> bool:
     """A column named like one may have been shuffled or filtered since it was numbered."""
     if _INDEX_NAME.fullmatch(name):
         return True
+
+    def everywhere() -> Iterator[Floats]:
+        return (block.columns[name].numbers for block in sheet.throughout(name))
+
     numbers = sheet.columns[name].numbers
-    if _COUNTER_NAME.fullmatch(name):
-        return bool((numbers == np.round(numbers)).all() and len(np.unique(numbers)) == sheet.rows)
-    counts_up = numbers[0] in (0, 1) and numbers[-1] == numbers[0] + sheet.rows - 1
-    return bool(counts_up and sheet.rows >= _FEWEST_COUNTED and (np.diff(numbers) == 1).all())
+    from_the_start = numbers[0] in (0, 1) and sheet.rows >= _FEWEST_COUNTED
+    if from_the_start and _counts_up([numbers]) and _counts_up(everywhere()):
+        return True
+    if not _COUNTER_NAME.fullmatch(name):
+        return False
+    numbers = np.concatenate(list(everywhere()))
+    return bool((numbers == np.round(numbers)).all() and len(np.unique(numbers)) == len(numbers))
+
+
+def _counts_up(blocks: Iterable[Floats]) -> bool:
+    last: Floats = np.empty(0)
+    for numbers in blocks:
+        if (np.diff(numbers, prepend=last) != 1).any():
+            return False
+        last = numbers[-1:]
+    return True
 
 
 def _is_numbering(sheet: Sheet, name: str) -> bool:

@@ -54,6 +54,12 @@ class Sheet:
     """Whether options can leave its columns out, as they cannot those of a groups file."""
     path_of: Callable[[int], str] | None = None
     """Each row's own file, where they come from several."""
+    blocks_of: Callable[[str], Iterator["Sheet"]] | None = None
+    """Where these are only the first rows of a file: all of a column, a block at a time."""
+
+    def throughout(self, name: str) -> Iterator["Sheet"]:
+        """Sheets that hold every row of the column between them."""
+        return self.blocks_of(name) if self.blocks_of else iter([self])
 
     def find(self, name: str) -> str:
         """The column called `name`, or else the only one that differs from it in letter case."""

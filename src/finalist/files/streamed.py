@@ -11,6 +11,7 @@ import numpy as np
 from finalist.arrays import Array, Flags, Integers
 from finalist.errors import CellError, InputError, among
 from finalist.files import limits
+from finalist.files.averages import refuse_averages
 from finalist.files.decoding import Decoding
 from finalist.files.layout import RowColumns, Values
 from finalist.files.missing import Gaps, Missing, worst_value
@@ -57,6 +58,9 @@ class StreamedResults:
     def table(self, missing: Missing | None) -> LossTable:
         sample = self.file.sample
         with sample.locating(self._roles):
+            if self.values.target is None:
+                offered = self.choice.offered(sample, self._roles.values())
+                refuse_averages(sample, offered, has_id=self.choice.id is not None)
             table = self._without_gaps(missing)
         if self.rows.cluster is None:
             declared = id_of_runs(sample, self._roles, self.choice)  # known not to repeat

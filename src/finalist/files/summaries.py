@@ -38,12 +38,15 @@ def closing_summaries(sheet: Sheet) -> int:
         return int(sheet.rows > 5 and _Row(sheet, -1, 1).is_bare_summary())
 
 
+def is_summary_word(word: str) -> bool:
+    return bool(_SURE.fullmatch(word.strip()) or _POSSIBLE.fullmatch(word.strip()))
+
+
 def _label(sheet: Sheet, row: int) -> str | None:
     """The row's first word if it is one such as "Total", unless it is a level of that column."""
     for cells, _, is_number in sheet.columns.values():
         if not is_number[row] and cells.dtype == pl.String and (word := cells[row]):
-            wordy = _SURE.fullmatch(word) or _POSSIBLE.fullmatch(word)
-            return str(word) if wordy and (cells == word).sum() == 1 else None
+            return str(word) if is_summary_word(word) and (cells == word).sum() == 1 else None
     return None
 
 

@@ -1,5 +1,7 @@
 """From a file with a column for each candidate to a loss table."""
 
+from itertools import chain
+
 import numpy as np
 
 from finalist.arrays import Array
@@ -61,8 +63,16 @@ def candidate_names(
     """The columns to score. Those left out unasked are listed in a warning."""
 
     def is_foreign_text(name: str) -> bool:
-        comparable = labels and sheet.columns[name].is_simple
-        return sheet.is_words(name) and not (comparable and labels & sheet.words(name))
+        comparable, foreign = labels and sheet.columns[name].is_simple, False
+        for block in chain([sheet], sheet.blocks_of(name) if sheet.blocks_of else ()):
+            if block.is_words(name) and not (comparable and labels & block.words(name)):
+                foreign = True
+            elif (
+                block.columns[name].cells.null_count() < block.rows
+                and not block.missing(name, labels).all()
+            ):
+                return False
+        return foreign
 
     names = choice.apply(sheet, roles.values(), is_foreign_text=is_foreign_text)
     limits.check_candidates(sheet.path, len(names), 1)

@@ -112,12 +112,12 @@ def _against_baseline(selection: Selection, baseline: Comparison, figures: Figur
     lead, least = baseline.lead, baseline.least_lead
     if math.isinf(lead):
         whom = f"the baseline, {printable(baseline.name)}, whose {selection.measure} is infinite"
-        return [f"It is {'surely better than' if baseline.surely_better else 'ahead of'} {whom}."]
+        return [f"It is ahead of {whom}; but that shows no lead, as the pick's could be too."]
     here = "They tie on these rows"
     if lead:
         here = f"It is {figures.gap(abs(lead))} {'better' if lead > 0 else 'worse'} on these rows"
     shown = "surely" if baseline.surely_better else "not shown to be"
-    if least is None or math.isinf(least):
+    if least is None:
         new = "nothing is promised about the difference on new data"
     else:
         side = "at least {} better" if least > 0 else "at most {} worse" if least else "no worse"

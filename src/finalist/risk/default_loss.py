@@ -64,7 +64,10 @@ def refuse_foreign_labels(target: Target, candidates: dict[str, Prediction]) -> 
     if target.is_text or target.binary_classes is None:
         return
     for name, (values, _) in candidates.items():
-        if values.ndim == 1 and values.dtype.kind in "iuf" and not _are_labels(target, values):
+        if values.ndim != 1 or values.dtype.kind not in "iuf":
+            continue
+        first, second = target.binary_classes.tolist()
+        if not ((values == first) | (values == second)).all() and not _are_labels(target, values):
             problem = f"is not one of the target's labels, {listing(target.binary_classes)}."
             remedy = "Give `threshold=` to turn numbers into labels, or choose another `loss=`."
             refuse_first(~np.isin(values, target.binary_classes), values, name, problem, remedy)

@@ -38,6 +38,7 @@ class DaskSource(Source):
         """Its parts are the partitions themselves, which are yet to be `converted`."""
         import dask
 
+        _refuse_shuffles(table)
         if hasattr(table, "columns"):
             parts, sizes = table.to_delayed(), [np.nan]
         else:
@@ -68,6 +69,18 @@ class DaskSource(Source):
         import dask
 
         return dask.delayed(wrapper, pure=False, traverse=False)(part)
+
+
+def _refuse_shuffles(table: Any) -> None:
+    """Rows are matched by position. A shuffle, which ends at a barrier, sets none for them."""
+    from dask.utils import key_split
+
+    if any("barrier" in key_split(key) for key in table.__dask_graph__()):
+        raise InputError(
+            "This Dask collection comes from a shuffle, such as a merge or a sort, so its rows "
+            "could come in another order each time that it is read.",
+            "Persist the whole frame, or write it to Parquet, before taking X and y from it.",
+        )
 
 
 def _reader_of(partition: Any) -> Reader:

@@ -26,6 +26,8 @@ from finalist.risk.named import default_names
 from finalist.risk.source import Reader, Source, with_spans
 from finalist.risk.target import Prediction, Target
 
+_FEWEST_JUDGED = 100  # rows
+
 
 class _Entry(NamedTuple):
     """The columns that make one candidate's prediction, and the classes that they speak for."""
@@ -99,14 +101,21 @@ class Scoring:
         """Masked predictions get masked losses."""
         own = {column: table[column] for column in self.entries[name].columns}
         if not any(isinstance(values, np.ma.MaskedArray) for values in own.values()):
-            return self.losses(name, target, own)
+            return self._checked_losses(name, target, own)
         rows = np.flatnonzero(~np.any(list(map(np.ma.getmaskarray, own.values())), axis=0))
         losses: Array = np.ma.MaskedArray(np.zeros(len(target.values)), mask=True)
         if len(rows):
             with among(rows):
                 some = {column: np.asarray(values)[rows] for column, values in own.items()}
-                losses[rows] = self.losses(name, target.like(target.values[rows]), some)
+                losses[rows] = self._checked_losses(name, target.like(target.values[rows]), some)
         return losses
+
+    def _checked_losses(self, name: str, target: Target, table: Mapping[str, Array]) -> Array:
+        """The first rows of a sorted file may hide that a column holds no labels."""
+        prediction = self._prediction(name, target, table)
+        if self.loss.reads == "labels" and len(target.values) >= _FEWEST_JUDGED:
+            refuse_foreign_labels(target, {name: prediction})
+        return target.losses(self.loss, prediction, name)
 
     def _prediction(self, name: str, target: Target, table: Mapping[str, Array]) -> Prediction:
         prediction = self.entries[name].prediction(table)
@@ -121,6 +130,8 @@ def prediction_losses(
     """Each candidate's losses by name, or a Source of them; and what they measure."""
     target = Target.checked(y, positive)
     if is_distributed(predictions):
+        if hasattr(y, "iloc") and hasattr(predictions, "iloc"):
+            _point_out_other_row_orders(_index_alone(y), _index_alone(predictions))
         source = DaskSource.of(predictions, default_names)
         one_per_row(target.values, source.rows, "y")
         first = dict(zip(source.names, source.first_block(), strict=True))
@@ -139,6 +150,10 @@ def _point_out_other_row_orders(y: Any, predictions: Any) -> None:
     indexes = [each.index for each in (y, *columns) if hasattr(each, "iloc")]
     if not all(index.equals(indexes[0]) for index in indexes):
         point_out("The pandas indexes differ, but rows are matched by position. Check their order.")
+
+
+def _index_alone(frame: Any) -> Any:
+    return (frame.index.compute() if is_distributed(frame) else frame.index).to_series()
 
 
 def _columns(predictions: Any) -> dict[str, Array]:

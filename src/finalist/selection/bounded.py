@@ -12,7 +12,7 @@ from finalist.risk.pooling import Units
 from finalist.risk.units import summed_over_units
 from finalist.selection.evidence import Evidence, Question
 
-_MOST_COUNTED = 200_000  # units; past that, sums of powers are as tight as histograms, and quicker
+_MOST_COUNTED = 200_000  # units; past that, sums of powers are nearly as tight, and far quicker
 
 
 @dataclass(frozen=True)

@@ -106,10 +106,8 @@ def _comparison(
     place = np.flatnonzero(question.columns == table.copy_of[table.names.index(name)])
     theirs = float(question.risks[place[0]]) if len(place) else math.inf
     least = None
-    if evidence and len(place):
+    if evidence and len(place):  # else it is infinite, as the pick may yet prove to be
         least = 0.0 if place[0] == question.pick else 0.0 - float(evidence.excess[place[0]])
-    elif evidence:  # one infinite loss shows that its risk is infinite
-        least = math.inf
     lead = 0.0 if theirs == risk else theirs - risk
     return Comparison(name, _in_user_units(table, theirs), lead, least, (least or 0) > 0)
 

@@ -10,6 +10,7 @@ import numpy as np
 from finalist.arrays import (
     Array,
     Floats,
+    Integers,
     as_numbers,
     categorical_names,
     is_distributed,
@@ -21,6 +22,7 @@ from finalist.risk.distributed import DaskSource
 from finalist.risk.source import Reader, Source, with_spans
 
 _MOST_CELLS_LOADED = 2_000_000_000
+_CELLS_IN_A_PASS = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,9 @@ class Columns:
         """Apply a function that gives a value for each row."""
         return function(self)
 
+    def each(self, positions: Integers) -> Iterator[Array]:
+        return map(self.__getitem__, positions)
+
     def __getitem__(self, position: int) -> Array:
         return (
             column_of(self.values, position) if self.numeric else np.asarray(self.values[position])
@@ -122,6 +127,14 @@ class StreamedColumns(Columns):
     def by_rows(self, function: Callable[[Columns], Floats]) -> Floats:
         task = partial(_of_each_block, function, self.without_rows())
         return np.concatenate(self.values.total(lambda span: partial(task, span.start)))
+
+    def each(self, positions: Integers) -> Iterator[Array]:
+        """A pass is costly, so each takes more columns than the last, as far as memory allows."""
+        start, most = 0, max(_CELLS_IN_A_PASS // self.rows, 1)
+        while start < len(positions):
+            stop = start + min(8 * start or 1, most)
+            yield from self.values.whole(positions[start:stop])
+            start = stop
 
     def __getitem__(self, position: int) -> Array:
         return self.values.whole(np.array([position]))[0]

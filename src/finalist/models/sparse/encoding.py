@@ -128,7 +128,9 @@ def _is_words(values: Array, name: str) -> bool:
     """Text that spells nothing but numbers is numbers, and text with both is refused."""
     distinct, positions = np.unique(values, return_inverse=True)
     numeric = np.array([is_number(each) and each.lower() != "nan" for each in distinct.tolist()])
-    remedy = "If the column holds categories, give it a categorical type."
+    remedy = (
+        "If the column holds categories, give it a categorical type; in a command, `categorical=`."
+    )
     refuse_mixed(values, numeric[positions], name, remedy)
     return not numeric.any()
 

@@ -36,7 +36,7 @@ class Partition(NamedTuple):
                 every = len(used) == len(X.names)
                 copies = copies_in(X.values if every else X.values[:, used], targets[0])
             else:
-                copies = duplicate_clusters(lambda: chain(targets, map(X.__getitem__, used)))
+                copies = duplicate_clusters(lambda: chain(targets, X.each(used)))
         whole = Splits.of(sampling, targets[0], sample.classes is not None, copies)
         random = np.random.default_rng(tuning.random_state)
         if tuning.holdout is None:
