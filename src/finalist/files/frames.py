@@ -58,7 +58,9 @@ def sheet_of_parquet(content: bytes, path: str) -> Sheet:
             limits.check_bytes(sum(lengths.collect(engine="streaming").row(0)))
         return sheet_of_frame(scan.collect(), path)
     except (ArrowException, PolarsError, PanicException, OSError) as error:
-        raise InputError("The Parquet file is cut off or damaged.") from error
+        raise InputError(
+            "The Parquet file is cut off or damaged, or has a type that cannot be read."
+        ) from error
 
 
 def sheet_of_array(content: bytes, path: str) -> Sheet:

@@ -16,7 +16,7 @@ from typing import Any, Self, cast
 import numpy as np
 import polars as pl
 
-from finalist.arrays import Integers, distinct_names
+from finalist.arrays import Integers
 from finalist.errors import InputError, point_out
 from finalist.files import limits
 from finalist.files.frames import is_parquet, sheet_of_frame
@@ -72,15 +72,19 @@ class StreamedFile:
         with path.open("rb") as stream:
             if not is_parquet(stream.read(8)):
                 return None
-        with _opened(path) as file:
-            columns, metadata = file.schema_arrow.names, file.metadata
-            sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
-        rows = sum(sizes)
+        scan = pl.scan_parquet(path, glob=False)
+        try:
+            rows, columns = scan.select(pl.len()).collect().item(), scan.collect_schema().names()
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            return None  # the reader of all files says what is wrong
         if rows <= _FEWEST_ROWS or not (always or rows * len(columns) > _FEWEST_CELLS):
             return None
         limits.check_shape(0, len(columns))
+        with _opened(path) as file:
+            metadata = file.metadata
+            sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         parts = _parts(path.resolve(), sizes, max(_PART_CELLS // len(columns), rows // _MOST_PARTS))
-        return cls(os.fspath(path), distinct_names(columns), parts)._without_summaries()
+        return cls(os.fspath(path), columns, parts)._without_summaries()
 
     @property
     def rows(self) -> int:
