@@ -33,7 +33,7 @@ def stream(monkeypatch):
             (parquet, "_MOST_PARTS", 4),
             (parquet, "_HASHES_AT_ONCE", 1000),
             (source, "_BLOCK_CELLS", 0),
-            (source, "_FEWEST_ROWS", 250),
+            (source, "_FEWEST_ROWS", 60),
         ]:
             monkeypatch.setattr(module, name, value)
         monkeypatch.setattr("finalist.files.reading.sheet_of_parquet", None)

@@ -23,10 +23,12 @@ class Decoding:
     """In lower case: these do not mark a missing value."""
     gappy: Collection[str] = ()
     """The columns that may have missing values, and come as masked arrays."""
+    stretch: int = 2
+    """Blocks this many times as long cost less time, and more memory."""
 
     def blocks(self, part: RowGroups, columns: Integers) -> Iterator[list[Array]]:
         names = [self.names[column] for column in columns]
-        for rows, batch in part.batches(names):
+        for rows, batch in part.batches(names, self.stretch):
             with among(rows):
                 block = [self._array(batch, name) for name in names]
             yield block

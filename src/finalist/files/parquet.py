@@ -8,7 +8,7 @@ import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self, cast
@@ -26,6 +26,7 @@ from finalist.risk.source import Source, rows_in_a_block
 
 _FEWEST_CELLS, _FEWEST_ROWS = 10_000_000, 10_000  # a smaller file is read whole
 _MOST_THREADS = 4
+_MOST_OPEN_COLUMNS = 256  # over all threads: each holds a few pages, of about 1 MB
 _PART_CELLS, _MOST_PARTS = 2**24, 16
 _BUFFER_BYTES = 2**16
 _HASHES_AT_ONCE = 2**24
@@ -42,7 +43,7 @@ class RowGroups:
     groups: Sequence[int]
     rows: range
 
-    def batches(self, names: Sequence[str], step: int | None = None) -> Iterator[tuple[range, Any]]:
+    def batches(self, names: Sequence[str], stretch: int = 1) -> Iterator[tuple[range, Any]]:
         """Arrow's record batches, each after its rows' positions in the file."""
         if not self.path.is_file() or self.path.stat().st_size != self.size:
             raise InputError(
@@ -51,7 +52,7 @@ class RowGroups:
             )
         rows, wanted = self.rows, list(dict.fromkeys(names))
         with _opened(self.path) as file:
-            step = step or min(rows_in_a_block(len(wanted)), 2**18)
+            step = min(stretch * rows_in_a_block(len(wanted)), 2**18)
             for batch in file.iter_batches(step, self.groups, wanted, use_threads=False):
                 if count := min(len(batch), len(rows)):
                     yield rows[:count], batch.slice(0, count)
@@ -80,7 +81,7 @@ class StreamedFile:
         if rows <= _FEWEST_ROWS or not (always or rows * len(columns) > _FEWEST_CELLS):
             return None
         limits.check_shape(0, len(columns))
-        with _opened(path) as file:
+        with _opened(path.resolve()) as file:
             metadata = file.metadata
             sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         parts = _parts(path.resolve(), sizes, max(_PART_CELLS // len(columns), rows // _MOST_PARTS))
@@ -93,8 +94,7 @@ class StreamedFile:
     @cached_property
     def sample(self) -> Sheet:
         """The first rows, by which the columns' roles are settled."""
-        step = min(rows_in_a_block(len(self.columns)), _SAMPLED_ROWS)
-        _, batch = next(self.parts[0].batches(self.columns, step))
+        batch = next(self.parts[0].batches(self.columns))[1].slice(0, _SAMPLED_ROWS)
         return replace(sheet_of_batch(batch, self.name), blocks_of=self._blocks_of)
 
     def whole(self, names: Collection[str]) -> Sheet:
@@ -105,7 +105,7 @@ class StreamedFile:
     def source(self, reader: Any, names: Sequence[str]) -> Source:
         """`reader` takes one of the `parts`, and is then a Reader."""
         readers = [partial(reader, part) for part in self.parts]
-        threads = min(os.cpu_count() or 1, _MOST_THREADS)
+        threads = min(os.cpu_count() or 1, _MOST_THREADS, max(_MOST_OPEN_COLUMNS // len(names), 1))
         return Source(readers, [len(part.rows) for part in self.parts], names, threads)
 
     def repeats(self, name: str, surely: bool = False) -> bool:
@@ -185,12 +185,24 @@ def _parts(path: Path, sizes: list[int], rows_in_each: int) -> list[RowGroups]:
     return [RowGroups(path, size, run, range(starts[run[0]], starts[run[-1] + 1])) for run in runs]
 
 
+@lru_cache(maxsize=1)
+def _metadata(path: Path, *version: int) -> Any:
+    """It grows with the row groups, so the threads share one copy."""
+    from pyarrow import parquet
+
+    return parquet.read_metadata(path)
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    from pyarrow import ArrowException, parquet
+    from pyarrow import ArrowException, default_memory_pool, parquet
 
     try:
-        with parquet.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
+        metadata = _metadata(path, path.stat().st_mtime_ns, path.stat().st_size)
+        options = {"metadata": metadata, "buffer_size": _BUFFER_BYTES, "pre_buffer": False}
+        with parquet.ParquetFile(path, **options) as file:
             yield file
     except (ArrowException, OSError) as error:
         raise InputError(f"{path}: The Parquet file is cut off or damaged.") from error
+    finally:
+        default_memory_pool().release_unused()  # other threads could not reuse it

@@ -7,6 +7,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from finalist.arrays import Array, Flags, Integers
 from finalist.errors import CellError, InputError, among
@@ -112,7 +113,15 @@ class StreamedResults:
     def _decoding(self) -> Decoding:
         text = {name for name, column in self._columns.items() if column.dtype == object}
         y = [self._roles["y"]] if self._target else []
-        return Decoding([*self._names, *y], text.union(y if self._labels else ()), self._labels)
+        types = {self.file.sample.columns[name].cells.dtype for name in self._names}
+        narrow = types <= {pl.Boolean, pl.Int8, pl.UInt8} and not self._target
+        text.update(y if self._labels else ())
+        return Decoding(
+            [*self._names, *y],
+            text,
+            self._labels,
+            stretch=8 if narrow else 1 if pl.Float64 in types else 2,
+        )
 
     def _without_gaps(self, missing: Missing | None) -> LossTable:
         """Looking for gaps takes a pass, which a file that has none is spared."""

@@ -15,7 +15,7 @@ Reader: TypeAlias = Callable[[Integers], Iterator[Any]]
 """From positions of columns to the blocks of one part. Each is a sequence of those columns."""
 Summary = TypeVar("Summary")
 
-_BLOCK_CELLS = 2**21
+_BLOCK_CELLS = 2**20
 _FEWEST_ROWS = 2048  # in a block, or the work for each column would outweigh that for its rows
 
 
