@@ -170,7 +170,10 @@ def _place(rows: range, row: int) -> str:
 
 
 def sheet_of_batch(batch: Any, name: str = "") -> Sheet:
-    return sheet_of_frame(cast(pl.DataFrame, pl.from_arrow(batch)), name)
+    try:
+        return sheet_of_frame(cast(pl.DataFrame, pl.from_arrow(batch)), name)
+    except pl.exceptions.PanicException as error:  # decimals of over 38 digits, for one
+        raise InputError(f"{name}: A column has a type that cannot be read: {error}.") from error
 
 
 def _exactly(names: Collection[str]) -> list[pl.Expr]:

@@ -113,7 +113,8 @@ def _is_counter(sheet: Sheet, name: str) -> bool:
 def _counts_up(blocks: Iterable[Floats]) -> bool:
     last: Floats = np.empty(0)
     for numbers in blocks:
-        if (np.diff(numbers, prepend=last) != 1).any():
+        joined = np.append(last, numbers)
+        if (joined[1:] != joined[:-1] + 1).any():
             return False
         last = numbers[-1:]
     return True
@@ -122,6 +123,9 @@ def _counts_up(blocks: Iterable[Floats]) -> bool:
 def _is_numbering(sheet: Sheet, name: str) -> bool:
     """Consecutive whole numbers in any order: a serial number, or a year or a rank."""
     numbers = sheet.columns[name].numbers
-    if sheet.rows < _FEWEST_COUNTED or numbers.max() != numbers.min() + sheet.rows - 1:
+    if (
+        sheet.rows < _FEWEST_COUNTED
+        or float(numbers.max()) - float(numbers.min()) != sheet.rows - 1
+    ):
         return False
     return bool((np.diff(np.sort(numbers)) == 1).all())
