@@ -114,7 +114,8 @@ class StreamedResults:
         text = {name for name, column in self._columns.items() if column.dtype == object}
         y = [self._roles["y"]] if self._target else []
         types = {self.file.sample.columns[name].cells.dtype for name in self._names}
-        narrow = types <= {pl.Boolean, pl.Int8, pl.UInt8} and not self._target
+        stay_narrow = not self._scoring or self._scoring.loss.reads == "labels"
+        narrow = types <= {pl.Boolean, pl.Int8, pl.UInt8} and stay_narrow and not self._labels
         text.update(y if self._labels else ())
         return Decoding(
             [*self._names, *y],
