@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from finalist.errors import InputError
+from finalist.files.roles import ColumnChoice
 from finalist.files.sheet import Sheet, is_id_name
 
 _MODEL = re.compile(
@@ -31,8 +32,11 @@ def needs_examples(sheet: Sheet, sign: str, otherwise: str = "") -> InputError:
     )
 
 
-def refuse_averages(sheet: Sheet, offered: list[str], *, has_id: bool) -> None:
-    """Of a wide table of scores or losses."""
+def refuse_averages(sheet: Sheet, roles: dict[str, str], choice: ColumnChoice) -> None:
+    """Of a wide table. One with a target holds predictions, which are never averages."""
+    if "y" in roles:
+        return
+    offered, has_id = choice.offered(sheet, roles.values()), choice.id is not None
     if sheet.rows == 1:
         raise needs_examples(sheet, "it has one row")
     otherwise = "If each row is an example after all, name it with `id=`."

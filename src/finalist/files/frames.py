@@ -14,12 +14,12 @@ from finalist.files.cells import read_numbers
 from finalist.files.sheet import Column, Sheet
 
 
-def _row_number(row: int) -> str:
+def row_number(row: int) -> str:
     return f"row {row + 1}"
 
 
 def sheet_of_frame(
-    frame: pl.DataFrame, path: str, place_of: Callable[[int], str] = _row_number
+    frame: pl.DataFrame, path: str, place_of: Callable[[int], str] = row_number
 ) -> Sheet:
     """Text that spells numbers is read as it would be in a CSV file."""
     # Polars would take a name such as * or ^a$ for a pattern.

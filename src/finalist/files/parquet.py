@@ -19,7 +19,7 @@ import polars as pl
 from finalist.arrays import Integers
 from finalist.errors import InputError, point_out
 from finalist.files import limits
-from finalist.files.frames import is_parquet, sheet_of_frame
+from finalist.files.frames import is_parquet, row_number, sheet_of_frame
 from finalist.files.sheet import Column, Sheet
 from finalist.files.summaries import closing_summaries, is_summary_word
 from finalist.risk.source import Source, rows_in_a_block
@@ -126,8 +126,7 @@ class StreamedFile:
     def _blocks_of(self, name: str) -> Iterator[Sheet]:
         for part in self.parts:
             for rows, batch in part.batches([name]):
-                place_of = partial(_place, rows)
-                yield replace(sheet_of_batch(batch, self.name), place_of=place_of)
+                yield sheet_of_batch(batch, self.name, rows.start)
 
     def _hashes(self, name: str, as_keys: bool) -> Iterator[Integers]:
         for block in self._blocks_of(name):
@@ -165,13 +164,10 @@ class _OnDemand(Mapping[str, Column]):
         return len(self.file.columns)
 
 
-def _place(rows: range, row: int) -> str:
-    return f"row {rows[row] + 1}"
-
-
-def sheet_of_batch(batch: Any, name: str = "") -> Sheet:
+def sheet_of_batch(batch: Any, name: str = "", start: int = 0) -> Sheet:
     try:
-        return sheet_of_frame(cast(pl.DataFrame, pl.from_arrow(batch)), name)
+        frame = cast(pl.DataFrame, pl.from_arrow(batch))
+        return sheet_of_frame(frame, name, lambda row: row_number(start + row))
     except pl.exceptions.PanicException as error:  # decimals of over 38 digits, for one
         raise InputError(f"{name}: A column has a type that cannot be read: {error}.") from error
 

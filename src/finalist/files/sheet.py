@@ -27,7 +27,10 @@ class Column(NamedTuple):
 
     @classmethod
     def of(cls, cells: pl.Series, numbers: pl.Series) -> "Column":
-        return cls(cells, numbers.to_numpy(), numbers.is_not_null().to_numpy())
+        # is_not_null runs a query, which costs more than a short column's cells.
+        gaps = numbers.null_count()
+        present = numbers.is_not_null().to_numpy() if gaps else np.ones(len(numbers), bool)
+        return cls(cells, numbers.to_numpy(), present)
 
     def span(self, start: int, length: int) -> "Column":
         """Without a copy."""

@@ -14,6 +14,7 @@ from finalist.errors import CellError, InputError, among
 from finalist.files import limits
 from finalist.files.averages import refuse_averages
 from finalist.files.decoding import Decoding
+from finalist.files.frames import row_number
 from finalist.files.layout import RowColumns, Values
 from finalist.files.missing import Gaps, Missing, worst_value
 from finalist.files.parquet import StreamedFile
@@ -59,9 +60,7 @@ class StreamedResults:
     def table(self, missing: Missing | None) -> LossTable:
         sample = self.file.sample
         with sample.locating(self._roles):
-            if self.values.target is None:
-                offered = self.choice.offered(sample, self._roles.values())
-                refuse_averages(sample, offered, has_id=self.choice.id is not None)
+            refuse_averages(sample, self._roles, self.choice)
             table = self._without_gaps(missing)
         if self.rows.cluster is None:
             declared = id_of_runs(sample, self._roles, self.choice)  # known not to repeat
@@ -155,7 +154,9 @@ class StreamedResults:
             source = self._scoring.of_source(source, self._target, self._roles["y"])
         if worst is not None:
             kept = np.ones(self.file.rows, bool) if kept is None else kept
-            settled = partial(_settled, worst, self.file.sample.only(()), self._roles)
+            settled = partial(
+                _settled, worst, Sheet(self.file.name, {}, 0, row_number), self._roles
+            )
             source = source.converted(
                 lambda span: partial(partial, settled, kept[span]), source.names, kept
             )

@@ -28,11 +28,9 @@ def wide_table(
 ) -> LossTable:
     roles = rows.roles(sheet, values.target)
     with sheet.locating(roles):
-        offered = choice.offered(sheet, roles.values())
-        if values.target is None:
-            refuse_averages(sheet, offered, has_id=choice.id is not None)
+        refuse_averages(sheet, roles, choice)
         names = candidate_names(sheet, roles, choice, values.text_labels(sheet, choice))
-        repeated = _repeated_runs(sheet, roles, choice, offered)
+        repeated = _repeated_runs(sheet, roles, choice)
         cells = values.cells(sheet, names, choice, NOT_A_CANDIDATE)
         if repeated or cells.blanks:
             scored = values.scored(cells)
@@ -85,16 +83,15 @@ def id_of_runs(sheet: Sheet, roles: dict[str, str], choice: ColumnChoice) -> str
     return None if name == roles.get("clusters") or "time" in roles else name
 
 
-def _repeated_runs(
-    sheet: Sheet, roles: dict[str, str], choice: ColumnChoice, offered: list[str]
-) -> Examples | None:
+def _repeated_runs(sheet: Sheet, roles: dict[str, str], choice: ColumnChoice) -> Examples | None:
     """None unless the declared id repeats."""
     if not (id_name := id_of_runs(sheet, roles, choice)):
         return None
     examples = Examples.by_id(sheet, id_name)
     if len(examples.first_lines) == sheet.rows:
         return None
-    if (model := model_column(sheet, offered)) and sheet.columns[model].cells.n_unique() > 1:
+    model = model_column(sheet, choice.offered(sheet, roles.values()))
+    if model and sheet.columns[model].cells.n_unique() > 1:
         raise InputError(
             f"{sheet.path} looks like a long table: {id_name!r} repeats, and {model!r} varies.",
             f"{_LONG} If the rows are repeated runs, give {model!r} to `ignore=`.",
