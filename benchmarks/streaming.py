@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.timing import print_table
 
-COLUMNS, CHUNK = 100, 250_000
+COLUMNS, CHUNK = 100, 200_000
 CASES = [
     ("float32", 1, ["select --losses --range 0 1"]),
     ("float32", 10, ["select --losses --range 0 1", "select --losses", "fit --target m0"]),
@@ -30,8 +30,8 @@ def write(path, dtype, millions):
     import numpy as np
     import polars as pl
 
-    values = np.random.default_rng(3).random((COLUMNS, CHUNK))
-    values = (values if dtype.startswith("float") else values < 0.3).astype(dtype)
+    values = np.random.default_rng(47).random((COLUMNS, CHUNK))
+    values = (values if dtype.startswith("float") else values < 0.8).astype(dtype)
     chunk = pl.DataFrame({f"m{column}": each for column, each in enumerate(values)}).lazy()
     # Each copy is turned against its first column, so that no row repeats.
     copies = (
